@@ -1,0 +1,11 @@
+from . import course as course
+from . import datasets as datasets
+from . import experiments as experiments
+from . import models as models
+from . import plots as plots
+from . import results as results
+from . import solvers as solvers
+from . import vision as vision
+from . import widgets as widgets
+from ._boxes import box_iou as box_iou
+from ._progress import show_progress as show_progress

@@ -1,0 +1,24 @@
+"""The one way in which the kit compiles a hot loop."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numba
+
+# Lets sums be reordered into vector instructions, but keeps NaN and infinity meaningful.
+_VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile on first use, release the GIL, and cache the machine code on disk.
+
+    Numba caches beside the source or, for a read-only install, in the user's cache folder.
+    """
+    if function is None:
+        return partial(jit, **options)
+    options = {"nogil": True, "fastmath": _VECTOR_MATH, "error_model": "numpy"} | options
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # neither folder is writable: compile in each process
+        return numba.njit(**options)(function)

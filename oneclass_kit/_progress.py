@@ -1,0 +1,30 @@
+"""Progress bars, and the one switch that turns them off."""
+
+import os
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_shown = os.environ.get("ONECLASS_KIT_PROGRESS") != "0"
+
+
+def show_progress(shown: bool) -> None:
+    """Turn every progress bar of the kit on or off.
+
+    Parameters
+    ----------
+    shown : bool
+        Bars start on, unless the environment has ``ONECLASS_KIT_PROGRESS=0``.
+    """
+    global _shown
+    _shown = shown
+
+
+def progress(items: Iterable[T], description: str | None, total: int | None = None) -> Iterable[T]:
+    """Wrap `items` in a bar that appears after a second. No description means no bar."""
+    if not _shown or description is None:
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=description, total=total, delay=1, leave=False)

@@ -1,0 +1,5 @@
+"""What a job returns: its notebook display and its exports."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""Arrays in, arrays out: robust PCA, l1 regression, chi-squared and the SVDD dual."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
