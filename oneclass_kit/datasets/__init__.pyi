@@ -1,3 +1,9 @@
+from .contaminated import ContaminatedCategory as ContaminatedCategory
+from .contaminated import contaminated_category as contaminated_category
+from .occluded import occluded_faces as occluded_faces
+from .scenes import Scenes as Scenes
+from .scenes import face_scenes as face_scenes
+from .scenes import object_scenes as object_scenes
 from .sources import PHOTOGRAPHS as PHOTOGRAPHS
 from .sources import faces as faces
 from .sources import photograph as photograph

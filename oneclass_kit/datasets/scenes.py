@@ -1,0 +1,161 @@
+"""Seeded scenes in which an object has been pasted at a known place."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageEnhance, ImageOps
+
+from .sources import PHOTOGRAPHS, faces, photograph
+
+__all__ = ["Scenes", "face_scenes", "object_scenes"]
+
+_WIDTH, _HEIGHT = 200, 150
+_WITH_FACES = {"astronaut", "camera"}
+_SKIN_TONES = [(224, 160, 120), (198, 134, 96), (230, 176, 146), (172, 116, 80)]
+_OBJECTS = {  # the photograph, and the object's box in it
+    "cup": ("coffee", (70, 10, 486, 396)),
+    "motorcycle": ("motorcycle_left", (100, 70, 700, 460)),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Scenes:
+    """Images with known boxes.
+
+    Attributes
+    ----------
+    images : list of ndarray of shape (height, width, 3)
+        RGB, uint8.
+    boxes : list of ndarray of shape (n_objects, 4)
+        Each image's objects, as ``x1 y1 x2 y2``.
+    """
+
+    images: list[np.ndarray]
+    boxes: list[np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def __repr__(self) -> str:
+        return f"Scenes({len(self)} images, {sum(map(len, self.boxes))} boxes)"
+
+
+def face_scenes(n_images: int = 30, occlusion: float = 0.15, random_state: int = 0) -> Scenes:
+    """Paste a different real face into each of many cluttered scenes of 200 x 150 pixels.
+
+    Parameters
+    ----------
+    n_images : int
+        Beyond 100, faces are used again.
+    occlusion : float in [0, 1]
+        The share of each face that a patch of another photograph hides.
+    random_state : int
+
+    Returns
+    -------
+    Scenes
+    """
+    rng = np.random.default_rng(random_state)
+    shuffled = rng.permutation(faces())
+
+    def draw_face(index: int) -> Image.Image:
+        grey = Image.fromarray((255 * shuffled[index % len(shuffled)]).astype(np.uint8))
+        tone = _SKIN_TONES[rng.integers(len(_SKIN_TONES))]
+        return ImageOps.colorize(ImageOps.autocontrast(grey), "black", "seashell", mid=tone)
+
+    return _make_scenes(draw_face, n_images, occlusion, _WITH_FACES, rng)
+
+
+def object_scenes(
+    n_images: int = 30, occlusion: float = 0.15, random_state: int = 0, name: str = "cup"
+) -> Scenes:
+    """Paste one object, turned and lit differently each time, into cluttered scenes.
+
+    Parameters
+    ----------
+    n_images, occlusion, random_state
+        As in `face_scenes`.
+    name : {"cup", "motorcycle"}
+
+    Returns
+    -------
+    Scenes
+    """
+    if name not in _OBJECTS:
+        raise ValueError(f"There is no object {name!r}. Choose from {', '.join(_OBJECTS)}.")
+    rng = np.random.default_rng(random_state)
+    source, box = _OBJECTS[name]
+    cutout = ImageOps.contain(Image.fromarray(photograph(source)).crop(box), (128, 128))
+
+    def draw_object(index: int) -> Image.Image:
+        turned = cutout.rotate(rng.uniform(-6, 6), Image.Resampling.BILINEAR)
+        lit = ImageEnhance.Brightness(turned).enhance(rng.uniform(0.8, 1.25))
+        return ImageEnhance.Color(lit).enhance(rng.uniform(0.5, 1.2))
+
+    return _make_scenes(draw_object, n_images, occlusion, {source}, rng)
+
+
+def occlude(
+    scene: Image.Image, box: np.ndarray, share: float, photo: np.ndarray, rng: np.random.Generator
+) -> None:
+    """Hide `share` of `box`, at a random place inside it, behind a patch of `photo`."""
+    width_share = share ** rng.uniform(0.3, 0.7)
+    if width_share == 0:
+        return
+    box_size = box[2:] - box[:2]
+    size = np.maximum(box_size * (width_share, share / width_share), 1).round().astype(int)
+    corner = box[:2] + rng.random(2) * (box_size - size)
+    scene.paste(_random_patch(photo, size, rng), tuple(corner.round().astype(int)))
+
+
+def _make_scenes(
+    draw_object: Callable[[int], Image.Image],
+    n_images: int,
+    occlusion: float,
+    excluded: set[str],
+    rng: np.random.Generator,
+) -> Scenes:
+    if n_images < 1:
+        raise ValueError(f"n_images must be at least 1, not {n_images}.")
+    if not 0 <= occlusion <= 1:
+        raise ValueError(f"occlusion is a share between 0 and 1, not {occlusion}.")
+    photos = [photograph(name) for name in PHOTOGRAPHS if name not in excluded]
+    made = [_make_scene(draw_object(index), occlusion, photos, rng) for index in range(n_images)]
+    return Scenes([image for image, _ in made], [box[None] for _, box in made])
+
+
+def _make_scene(
+    cutout: Image.Image, occlusion: float, photos: Sequence[np.ndarray], rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    backdrop, *decoys, occluder = (photos[i] for i in rng.choice(len(photos), 4, replace=False))
+    scene = _random_patch(backdrop, np.array([_WIDTH, _HEIGHT]), rng)
+    # Decoys are pasted as the object is, so a pasted edge alone gives nothing away.
+    for decoy in decoys:
+        _paste_anywhere(scene, _random_patch(decoy, rng.integers(36, 64, 2), rng), rng)
+    scale = rng.uniform(48, 76) / np.sqrt(cutout.width * cutout.height)
+    box = _paste_anywhere(scene, ImageOps.scale(cutout, scale), rng)
+    occlude(scene, box, occlusion, occluder, rng)
+    return np.array(scene), box
+
+
+def _random_patch(photo: np.ndarray, size: np.ndarray, rng: np.random.Generator) -> Image.Image:
+    """Cut a patch at a random place, zoom and angle, so that no two patches look alike."""
+    extent = np.array(photo.shape[1::-1])
+    radius = rng.uniform(0.15, 0.4) * extent.min()
+    x, y = rng.uniform(radius, extent - radius)
+    side = int(np.hypot(*size)) + 2  # the patch fits in this square at any angle
+    around = (x - radius, y - radius, x + radius, y + radius)
+    square = Image.fromarray(photo).resize((side, side), box=around)
+    turned = square.rotate(rng.uniform(0, 360), Image.Resampling.BILINEAR)
+    left, top = (side - size) // 2
+    return turned.crop((left, top, left + size[0], top + size[1]))
+
+
+def _paste_anywhere(scene: Image.Image, patch: Image.Image, rng: np.random.Generator) -> np.ndarray:
+    """Paste `patch` with rounded corners and a soft edge, and return its box."""
+    x, y = (np.linspace(-1, 1, length) for length in patch.size)
+    opacity = np.clip(12 * (1.02 - (x**4 + y[:, None] ** 4) ** 0.25), 0, 1)
+    corner = rng.integers(4, np.subtract(scene.size, patch.size) - 4)
+    scene.paste(patch, tuple(corner), Image.fromarray((255 * opacity).astype(np.uint8)))
+    return np.concatenate([corner, corner + patch.size]).astype(float)
