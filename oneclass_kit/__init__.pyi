@@ -9,3 +9,5 @@ from . import vision as vision
 from . import widgets as widgets
 from ._boxes import box_iou as box_iou
 from ._progress import show_progress as show_progress
+from .datasets import load_bags as load_bags
+from .datasets import load_images as load_images

@@ -1,5 +1,10 @@
+from .bags import BagSet as BagSet
+from .bags import load_bags as load_bags
 from .contaminated import ContaminatedCategory as ContaminatedCategory
 from .contaminated import contaminated_category as contaminated_category
+from .images import ImageSet as ImageSet
+from .images import SkippedImagesWarning as SkippedImagesWarning
+from .images import load_images as load_images
 from .occluded import occluded_faces as occluded_faces
 from .scenes import Scenes as Scenes
 from .scenes import face_scenes as face_scenes
