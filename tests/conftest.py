@@ -1,0 +1,36 @@
+"""Skip the tests whose data, extra or browser is absent."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+import matplotlib
+import pytest
+
+import oneclass_kit as ok
+
+matplotlib.use("agg")
+ok.show_progress(False)
+
+NEEDS = {
+    "public_data": lambda: ok.datasets.has_public_data(),
+    "deep": lambda: find_spec("torch") and find_spec("transformers"),
+    "browser": lambda: (
+        find_spec("playwright") and shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    ),
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-all",
+        action="store_true",
+        help="fail, instead of skipping, a selected test whose data, extra or browser is absent",
+    )
+
+
+def pytest_runtest_setup(item):
+    for marker, is_present in NEEDS.items():
+        if item.get_closest_marker(marker) and not is_present():
+            stop = pytest.fail if item.config.getoption("--require-all") else pytest.skip
+            stop(f"what the marker {marker} needs is absent")
