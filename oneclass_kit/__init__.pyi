@@ -11,3 +11,4 @@ from ._boxes import box_iou as box_iou
 from ._progress import show_progress as show_progress
 from .datasets import load_bags as load_bags
 from .datasets import load_images as load_images
+from .models import OneClassMIL as OneClassMIL

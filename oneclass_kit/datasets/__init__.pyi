@@ -11,6 +11,8 @@ from .images import ImageSet as ImageSet
 from .images import SkippedImagesWarning as SkippedImagesWarning
 from .images import load_images as load_images
 from .occluded import occluded_faces as occluded_faces
+from .planted import PlantedBags as PlantedBags
+from .planted import planted_bags as planted_bags
 from .public import BoxedImages as BoxedImages
 from .public import caltech as caltech
 from .public import data_folder as data_folder

@@ -1,0 +1,4 @@
+from .one_class_mil import OneClassMIL as OneClassMIL
+from .one_class_mil import Round as Round
+from .subspace import fit_subspace as fit_subspace
+from .subspace import instance_errors as instance_errors

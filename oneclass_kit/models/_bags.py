@@ -1,0 +1,85 @@
+"""Checking lists of bags, and the options that the models of bags share."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+
+
+def check_bag(bag: Any, name: str, n_features: int | None = None) -> np.ndarray:
+    """Return `bag` as a finite 2-D float array, or raise an error that names the place."""
+    try:
+        bag = np.asarray(bag.toarray() if issparse(bag) else bag)
+        if bag.dtype != np.float32:  # large bags of image windows are not copied
+            bag = bag.astype(
+                float, copy=False, casting="same_kind" if bag.dtype == complex else "unsafe"
+            )
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} is not a table of real numbers ({error}).") from error
+    if bag.size == 0:
+        raise ValueError(f"{name} is empty. Remove it, or give it at least one instance.")
+    if bag.ndim != 2:
+        raise ValueError(
+            f"{name} has shape {bag.shape}, but a bag is 2-D, with one instance a row. "
+            "Pass a list of such arrays; a bag of one instance is x.reshape(1, -1)."
+        )
+    if n_features not in (None, bag.shape[1]):
+        raise ValueError(
+            f"{name} has {bag.shape[1]} features where {n_features} are expected. "
+            "Describe every instance with the same features."
+        )
+    if not np.isfinite(bag).all():
+        row, column = np.argwhere(~np.isfinite(bag))[0]
+        raise ValueError(
+            f"{name} has {bag[row, column]} in row {row}, column {column}. "
+            "Replace the value or remove the row."
+        )
+    return bag
+
+
+def check_bags(bags: Iterable[ArrayLike], n_features: int | None = None) -> list[np.ndarray]:
+    """Return `bags` as a list of finite 2-D float arrays of one width."""
+    checked = []
+    for index, bag in enumerate(getattr(bags, "bags", bags)):
+        checked.append(check_bag(bag, f"Bag {index}", n_features))
+        n_features = checked[0].shape[1]
+    if not checked:
+        raise ValueError("There are no bags. Pass a list of 2-D arrays, one instance a row.")
+    return checked
+
+
+def check_bag_labels(y: ArrayLike, n_bags: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the two classes in `y`, sorted, and which bags are of the second, positive one."""
+    y = np.asarray(y)
+    if y.shape != (n_bags,):
+        raise ValueError(f"y has shape {y.shape} for {n_bags} bags. Give one label a bag.")
+    if y.dtype.kind == "f" and np.isnan(y).any():
+        raise ValueError(f"Bag {np.isnan(y).argmax()} has no label. Label it or remove it.")
+    classes = np.unique(y)
+    if len(classes) != 2:
+        raise ValueError(
+            f"y must hold two classes, but it holds {len(classes)}. Use OneClassMIL for "
+            "positive bags alone, and OneVsRestClassifier for more than two classes."
+        )
+    return classes, y == classes[1]
+
+
+def check_counts(**counts: Any) -> None:
+    """Refuse an option that is not a whole number from 1 up."""
+    for name, value in counts.items():
+        if not isinstance(value, Integral) or int(value) < 1:
+            raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    """Refuse an option that is not among `choices`."""
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {choices}, not {value!r}.")
+
+
+def split_like(values: np.ndarray, bags: list[np.ndarray]) -> list[np.ndarray]:
+    """Cut one value an instance back into one array a bag."""
+    return np.split(values, np.cumsum([len(bag) for bag in bags[:-1]], dtype=int))

@@ -1,0 +1,238 @@
+"""Algorithm 1 of Wang et al. (2012): multiple instance learning from positive bags alone."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._parallel import parallel_map
+from ._bags import check_bags, check_choice, check_counts
+from .subspace import fit_subspace, instance_errors
+
+__all__ = ["OneClassMIL", "Round"]
+
+
+@dataclass(frozen=True)
+class Round:
+    """One round of Algorithm 1.
+
+    Attributes
+    ----------
+    labels : list of boolean arrays
+        The instances that the round started from. In the first round, the starting labels.
+    components : ndarray of shape (rank, d)
+        The subspace of those instances.
+    lam : float
+    errors : list of arrays
+        Each instance's error against a subspace fitted without its bag. The smallest in each
+        bag are the next round's labels.
+    """
+
+    labels: list[np.ndarray]
+    components: np.ndarray
+    lam: float
+    errors: list[np.ndarray]
+
+    @property
+    def objective(self) -> float:
+        """The mean error of the instances labelled positive."""
+        return float(_chosen(self.errors, self.labels).mean())
+
+
+class OneClassMIL(BaseEstimator):
+    """Find the instances that positive bags have in common, and the subspace they lie in.
+
+    Each round fits a subspace to the instances labelled positive, and then labels the `rho`
+    instances of each bag that it explains best.
+
+    Parameters
+    ----------
+    rho : int
+        How many instances of a bag are positive. A smaller bag is taken whole.
+    lam : float, optional
+        Robust PCA's weight on the sparse part; a smaller one gives a lower rank. By default it
+        is lowered from ``1 / sqrt(max(n, d))`` until the rank is at most `max_rank`.
+    subspace : {"rpca", "pca"}
+        "pca" is the paper's baseline: plain PCA, at the rank that robust PCA finds.
+    n_init : int
+        Random starts. The one that ends with the lowest `objective_` is kept.
+    max_iter : int
+        The most rounds in a run.
+    random_state : int, RandomState or None
+    n_jobs : int, optional
+        Starts to run at once.
+    max_rank : int
+        The highest rank that ``lam=None`` accepts.
+    n_folds : int
+        An instance that helped to fit the subspace would vote for itself, so the bags are dealt
+        into this many groups, each scored by the subspace of the others. 1 follows the paper.
+
+    Attributes
+    ----------
+    labels_ : list of boolean arrays, one a bag
+    components_ : ndarray of shape (rank, d)
+    lam_ : float
+    errors_ : list of arrays, one a bag
+        `instance_errors` against the subspace that leaves the bag's group out.
+    objective_ : float
+        The mean of `errors_` over the positive instances.
+    history_ : list of Round
+        The kept run, from the starting labels to `labels_`.
+    stopped_ : {"converged", "cycle", "max_iter"}
+        After a cycle, the result is the cycle's round with the lowest objective.
+    n_iter_ : int
+    start_objectives_ : ndarray
+        The objective at which each start ended.
+    """
+
+    def __init__(
+        self,
+        rho: int = 1,
+        lam: float | None = None,
+        subspace: str = "rpca",
+        n_init: int = 5,
+        max_iter: int = 30,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        max_rank: int = 5,
+        n_folds: int = 4,
+    ) -> None:
+        self.rho = rho
+        self.lam = lam
+        self.subspace = subspace
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.max_rank = max_rank
+        self.n_folds = n_folds
+
+    def fit(
+        self, bags: Iterable[ArrayLike], y: None = None, start: Sequence[ArrayLike] | None = None
+    ) -> Self:
+        """Run Algorithm 1.
+
+        Parameters
+        ----------
+        bags : list of arrays of shape (n_instances, d)
+            Each holds at least one positive instance.
+        y : ignored
+        start : list of boolean arrays, optional
+            Starting labels, one array a bag, in place of the random starts.
+        """
+        self._check_options()
+        checked = check_bags(bags)
+        if start is None:
+            random = check_random_state(self.random_state)
+            starts = [
+                [random.permutation(len(bag)) < self.rho for bag in checked]
+                for _ in range(self.n_init)
+            ]
+        else:
+            starts = [_check_start(start, checked)]
+        runs = parallel_map(
+            lambda labels: self._run(checked, labels), starts, self.n_jobs, "Starts"
+        )
+
+        self.start_objectives_ = np.array([history[-1].objective for history, _ in runs])
+        self.history_, self.stopped_ = runs[self.start_objectives_.argmin()]
+        last = self.history_[-1]
+        self.labels_, self.components_, self.errors_ = last.labels, last.components, last.errors
+        self.lam_, self.objective_ = last.lam, last.objective
+        self.n_iter_, self.n_features_in_ = len(self.history_) - 1, checked[0].shape[1]
+        if self.stopped_ == "max_iter":
+            message = f"The labels still changed after {self.max_iter} rounds. Raise max_iter."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def score_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
+        """Return minus the error of each instance of new bags: larger is more typical."""
+        check_is_fitted(self)
+        checked = check_bags(bags, self.n_features_in_)
+        return [-instance_errors(self.components_, bag) for bag in checked]
+
+    def score_samples(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+        """Return the mean score of each bag's `rho` best instances."""
+        scores = self.score_instances(bags)
+        return np.array([np.sort(bag_scores)[-self.rho :].mean() for bag_scores in scores])
+
+    def predict_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
+        """Mark the `rho` best instances of each new bag, as `labels_` does."""
+        return [_smallest(-scores, self.rho) for scores in self.score_instances(bags)]
+
+    def _check_options(self) -> None:
+        counts = ("rho", "n_init", "max_iter", "max_rank", "n_folds")
+        check_counts(**{name: getattr(self, name) for name in counts})
+        check_choice("subspace", self.subspace, ("rpca", "pca"))
+
+    def _run(self, bags: list[np.ndarray], labels: list[np.ndarray]) -> tuple[list[Round], str]:
+        history: list[Round] = []
+        round_with_labels: dict[bytes, int] = {}
+        while len(history) <= self.max_iter:
+            round_with_labels[np.concatenate(labels).tobytes()] = len(history)
+            history.append(self._round(bags, labels, history[-1].lam if history else None))
+            labels = [
+                _smallest(errors, self.rho, prefer=current)
+                for errors, current in zip(history[-1].errors, labels, strict=True)
+            ]
+            repeated = round_with_labels.get(np.concatenate(labels).tobytes())
+            if repeated == len(history) - 1:
+                return history, "converged"
+            if repeated is not None:
+                best = min(history[repeated:], key=lambda candidate: candidate.objective)
+                return history if best is history[-1] else [*history, best], "cycle"
+        return history, "max_iter"
+
+    def _round(
+        self, bags: list[np.ndarray], labels: list[np.ndarray], lam_guess: float | None
+    ) -> Round:
+        chosen = _chosen(bags, labels)
+        components, lam = fit_subspace(chosen, self.lam, self.subspace, self.max_rank, lam_guess)
+        fold_of_bag = np.arange(len(bags)) % self.n_folds
+        fold_of_chosen = np.repeat(fold_of_bag, [marks.sum() for marks in labels])
+        without_fold = {}
+        for fold in np.unique(fold_of_chosen):
+            others = chosen[fold_of_chosen != fold]
+            if len(others):
+                without_fold[fold], _ = fit_subspace(
+                    others, self.lam, self.subspace, self.max_rank, lam
+                )
+        errors = [
+            instance_errors(without_fold.get(fold, components), bag)
+            for bag, fold in zip(bags, fold_of_bag, strict=True)
+        ]
+        return Round(labels, components, lam, errors)
+
+
+def _chosen(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> np.ndarray:
+    return np.concatenate([values[marks] for values, marks in zip(per_bag, labels, strict=True)])
+
+
+def _smallest(errors: np.ndarray, rho: int, prefer: np.ndarray | None = None) -> np.ndarray:
+    """Mark the `rho` smallest errors. A tie goes to an instance marked in `prefer`."""
+    keys = (errors,) if prefer is None else (~prefer, errors)
+    marks = np.zeros(len(errors), dtype=bool)
+    marks[np.lexsort(keys)[:rho]] = True
+    return marks
+
+
+def _check_start(start: Sequence[ArrayLike], bags: list[np.ndarray]) -> list[np.ndarray]:
+    if len(start) != len(bags):
+        raise ValueError(f"start has {len(start)} arrays for {len(bags)} bags. Give one a bag.")
+    labels = [np.asarray(marks) for marks in start]
+    for index, (marks, bag) in enumerate(zip(labels, bags, strict=True)):
+        if marks.shape != (len(bag),) or not np.isin(marks, (0, 1)).all():
+            raise ValueError(
+                f"start[{index}] must hold True or False for each of the {len(bag)} instances "
+                f"of bag {index}."
+            )
+    if not any(marks.any() for marks in labels):
+        raise ValueError("start marks no instance as positive. Mark at least one.")
+    return [marks.astype(bool) for marks in labels]

@@ -1,0 +1,85 @@
+"""The two steps of Algorithm 1: fit a subspace to instances, and score instances against it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..solvers import l1_regression, rpca
+
+__all__ = ["fit_subspace", "instance_errors"]
+
+_LAM_STEP = 0.75
+_MAX_LAM_TRIALS = 20
+
+
+def fit_subspace(
+    instances: np.ndarray,
+    lam: float | None = None,
+    subspace: str = "rpca",
+    max_rank: int = 5,
+    lam_guess: float | None = None,
+) -> tuple[np.ndarray, float]:
+    """Find the subspace that the rows of `instances` share.
+
+    Parameters
+    ----------
+    instances : ndarray of shape (n, d)
+    lam : float, optional
+        The weight of the sparse part. By default it is searched for, until the rank is between
+        1 and `max_rank`, and at most a quarter of ``min(n, d)``.
+    subspace : {"rpca", "pca"}
+        "pca" takes as many leading singular vectors of `instances` as robust PCA's rank.
+    max_rank : int
+    lam_guess : float, optional
+        Where the search starts, in place of ``1 / sqrt(max(n, d))``.
+
+    Returns
+    -------
+    components : ndarray of shape (rank, d)
+        Orthonormal rows.
+    lam : float
+    """
+    if lam is None:
+        max_rank = max(1, min(max_rank, min(instances.shape) // 4))
+        lam_guess = lam_guess or max(instances.shape) ** -0.5
+        low_rank, rank, lam = _search_lam(instances, lam_guess, max_rank)
+    else:
+        split = rpca(instances, lam)
+        low_rank, rank = split.low_rank, split.rank
+    source = low_rank if subspace == "rpca" else instances
+    return np.linalg.svd(source, full_matrices=False)[2][:rank], lam
+
+
+def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> tuple[np.ndarray, int, float]:
+    too_small, too_large = 0.0, np.inf
+    for _ in range(_MAX_LAM_TRIALS):
+        split = rpca(instances, lam)
+        if 1 <= split.rank <= max_rank or not instances.any():
+            break
+        too_small, too_large = (lam, too_large) if split.rank == 0 else (too_small, lam)
+        if too_small and np.isfinite(too_large):
+            lam = (too_small * too_large) ** 0.5
+        else:
+            lam = lam / _LAM_STEP if too_small else lam * _LAM_STEP
+    return split.low_rank, min(split.rank, max_rank), lam
+
+
+def instance_errors(components: ArrayLike, bag: ArrayLike) -> np.ndarray:
+    """Measure the share of each instance that a subspace cannot explain.
+
+    This is ``min_w |x - w @ components|_1 / |x|_1``. Without the division, faint instances would
+    fit every subspace.
+
+    Parameters
+    ----------
+    components : array-like of shape (rank, d)
+    bag : array-like of shape (n, d)
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        From 0, in the subspace, to 1. An instance of all zeros gets 1.
+    """
+    bag = np.asarray(bag)
+    errors = l1_regression(components, bag).errors
+    sizes = np.abs(bag).sum(axis=1, dtype=float)
+    return np.divide(errors, sizes, out=np.ones(len(bag)), where=sizes > 0).clip(0, 1)
