@@ -12,3 +12,4 @@ from ._progress import show_progress as show_progress
 from .datasets import load_bags as load_bags
 from .datasets import load_images as load_images
 from .models import OneClassMIL as OneClassMIL
+from .vision import discover as discover

@@ -1,4 +1,4 @@
-"""The real photographs and faces, inside scikit-image and scikit-learn, behind the built-in data."""
+"""The photographs and faces in scikit-image and scikit-learn that make the built-in data."""
 
 from functools import cache
 from importlib.resources import files

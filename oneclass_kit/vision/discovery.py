@@ -1,0 +1,210 @@
+"""Finding the object that a set of photographs share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import models
+from .._boxes import box_area, shared_area
+from .._parallel import parallel_map
+from ..datasets import load_images
+from ..results.discovery import Discovery, DiscoveryRound
+from .bags_of_windows import WindowBags, WindowFinder
+from .oriented_gradients import N_CHANNELS, hog_picture
+
+__all__ = ["discover", "discover_in", "window_bags"]
+
+MIN_IMAGES = 3
+MAX_DETECTIONS = 10  # in one image
+SAME_OBJECT = 0.4  # two windows show one object if they share this much of the smaller
+
+
+def discover(
+    images: Any,
+    recipe: str = "best",
+    features: str = "hog",
+    rho: int = 1,
+    lam: float | None = None,
+    hint: dict[str, Any] | None = None,
+    *,
+    subspace: str = "rpca",
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Discovery:
+    """Find the object that most of the images have in common.
+
+    Parameters
+    ----------
+    images : folder, list of paths, list of arrays or ImageSet
+        At least three; twenty or more work best.
+    recipe : {"best", "paper"}, default="best"
+        "paper" chooses among salient windows. "best" searches all windows for a shortlist.
+    features : str, default="hog"
+        "hog"; or, with the `deep` extra and the best recipe, "dinov2" or a folder of its weights.
+    rho : int, default=1
+        How many windows of each image Algorithm 1 learns from.
+    lam : float, optional
+        Robust PCA's weight on the sparse part. By default, one at which L is low-rank.
+    hint : dict, optional
+        Maps an image's name to a box ``x1 y1 x2 y2`` around the object that you want.
+    subspace : {"rpca", "pca"}, default="rpca"
+    random_state : int or None, default=0
+    n_jobs : int, optional
+        By default, all cores.
+
+    Returns
+    -------
+    Discovery
+        `boxes` and `scores` hold the best window of each image, and `detections` all of them.
+    """
+    windows = window_bags(images, recipe, features, hint, random_state=random_state, n_jobs=n_jobs)
+    return discover_in(windows, rho, lam, subspace, n_jobs=n_jobs)
+
+
+def window_bags(
+    images: Any,
+    recipe: str = "best",
+    features: str = "hog",
+    hint: dict[str, Any] | None = None,
+    *,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> WindowBags:
+    """Turn images into bags of windows: the first, slower half of `discover`.
+
+    Parameters
+    ----------
+    images, recipe, features, hint, random_state, n_jobs
+        As in `discover`.
+    **options
+        For the paper's recipe, `n_windows` and `cell_size`.
+
+    Returns
+    -------
+    WindowBags
+    """
+    if recipe not in ("best", "paper"):
+        raise ValueError(f'recipe must be "best" or "paper", not {recipe!r}.')
+    if recipe == "paper" and (features != "hog" or hint):
+        raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
+    images = load_images(images)
+    if len(images) < MIN_IMAGES:
+        raise ValueError(
+            f"Discovery compares images, so give at least {MIN_IMAGES}; there are {len(images)}."
+        )
+    if recipe == "paper":
+        from .salient_bags import salient_bags
+
+        return salient_bags(images, n_jobs=n_jobs, **options)
+    from .search.shortlist import shortlist
+
+    return shortlist(images, features, hint, random_state=random_state, n_jobs=n_jobs, **options)
+
+
+def discover_in(
+    windows: WindowBags,
+    rho: int = 1,
+    lam: float | None = None,
+    subspace: str = "rpca",
+    *,
+    n_jobs: int | None = None,
+) -> Discovery:
+    """Run Algorithm 1 on bags of windows: the second half of `discover`, which reads no image.
+
+    Parameters
+    ----------
+    windows : WindowBags
+    rho, lam, subspace, n_jobs
+        As in `discover`.
+
+    Returns
+    -------
+    Discovery
+    """
+    everyone = np.arange(len(windows.bags))
+    teachers = everyone if windows.learn_from is None else everyone[windows.learn_from]
+    bags = [windows.bags[i] for i in teachers]
+    start = [np.arange(len(bag)) == 0 for bag in bags]
+    model = models.OneClassMIL(rho=rho, lam=lam, subspace=subspace, n_jobs=n_jobs)
+    model.fit(bags, start=start)
+
+    errors = dict(zip(teachers, model.errors_, strict=True))
+    for i in np.setdiff1d(everyone, teachers):
+        errors[i] = models.instance_errors(model.components_, windows.bags[i])
+    detections = [
+        _detections(windows.finder, windows.windows[i], windows.bags[i], errors[i])
+        for i in everyone
+    ]
+
+    history = []
+    for step in model.history_:
+        boxes = np.array([found[0] for found in windows.windows])
+        for i, chosen in zip(teachers, step.labels, strict=True):
+            boxes[i] = windows.windows[i][np.where(chosen, errors[i], np.inf).argmin()]
+        history.append(DiscoveryRound(boxes, _template(windows.finder, bags, step)))
+    detector = Detector(windows.finder, model.components_, history[-1].template, model.lam_, rho)
+    return detector.result(windows.images, detections, history)
+
+
+@dataclass(frozen=True)
+class Detector:
+    """All that is needed to find a discovered object in other images."""
+
+    finder: WindowFinder
+    components: np.ndarray
+    template: np.ndarray
+    lam: float
+    rho: int
+
+    def __call__(self, images: Any, n_jobs: int | None = None) -> Discovery:
+        images = load_images(images)
+
+        def search(index: int) -> np.ndarray:
+            boxes, bag = self.finder.bag(images, index)
+            errors = models.instance_errors(self.components, bag)
+            return _detections(self.finder, boxes, bag, errors)
+
+        return self.result(
+            images, parallel_map(search, range(len(images)), n_jobs, "Detecting"), []
+        )
+
+    def result(
+        self, images: Any, detections: list[np.ndarray], history: list[DiscoveryRound]
+    ) -> Discovery:
+        """Wrap the detections of `images` for display and export."""
+        is_hog = self.template.shape[2] == N_CHANNELS
+        picture = hog_picture(self.template) if is_hog else np.linalg.norm(self.template, axis=2)
+        return Discovery(
+            names=list(images.names),
+            detections=detections,
+            template=self.template,
+            template_picture=picture,
+            history=history,
+            lam=self.lam,
+            rho=self.rho,
+            detector=self,
+            images=images,
+        )
+
+
+def _template(finder: WindowFinder, bags: list[np.ndarray], step: Any) -> np.ndarray:
+    """Project the mean chosen window on one round's subspace, and lay it out as cells."""
+    chosen = np.vstack([bag[labels] for bag, labels in zip(bags, step.labels, strict=True)])
+    return finder.cells(step.components @ chosen.mean(axis=0) @ step.components)
+
+
+def _detections(
+    finder: WindowFinder, boxes: np.ndarray, bag: np.ndarray, errors: np.ndarray
+) -> np.ndarray:
+    """Keep the best window of each object, as rows of ``x1 y1 x2 y2 score``."""
+    scores = finder.scores(boxes, bag, errors)
+    areas = box_area(boxes)
+    remaining, kept = np.argsort(-scores, kind="stable"), list[int]()
+    while len(remaining) and len(kept) < MAX_DETECTIONS:
+        best, others = remaining[0], remaining[1:]
+        kept.append(best)
+        shared = shared_area(boxes[[best]], boxes[others])[0]
+        remaining = others[shared < SAME_OBJECT * np.minimum(areas[best], areas[others])]
+    return np.column_stack([boxes[kept], scores[kept]])
