@@ -1,0 +1,102 @@
+"""A built-in stand-in for the results of an image search: one category, mixed with junk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from .sources import PHOTOGRAPHS, faces, photograph
+
+__all__ = ["ContaminatedCategory", "contaminated_category"]
+
+_SIDE = 128
+# The photograph that shows each object, and the object's box in it.
+_OBJECTS = {
+    "cat": ("chelsea", (70, 10, 380, 295)),
+    "motorcycle": ("motorcycle_left", (100, 60, 700, 460)),
+}
+_CATEGORIES = ("face", *_OBJECTS)
+_NOT_SCENERY = {"astronaut", "camera"} | {name for name, _ in _OBJECTS.values()}
+
+
+@dataclass(frozen=True, repr=False)
+class ContaminatedCategory:
+    """Images of one category, shuffled together with unrelated ones.
+
+    Attributes
+    ----------
+    images : list of ndarray of shape (128, 128, 3)
+    is_good : ndarray of bool
+        Whether each image shows the category. For scoring a ranking, not for making one.
+    """
+
+    images: list[np.ndarray]
+    is_good: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"ContaminatedCategory({len(self.images)} images, {self.is_good.sum()} good)"
+
+
+def contaminated_category(
+    n_images: int = 120,
+    junk_share: float = 0.4,
+    category: str = "face",
+    random_state: int | np.random.Generator | None = 0,
+) -> ContaminatedCategory:
+    """Make a set of images in which some show a category and the others are junk.
+
+    Junk is a random crop of a bundled photograph. A good image is such a crop with the object
+    blended in near the centre, at a varied size, place and tilt.
+
+    Parameters
+    ----------
+    n_images : int
+    junk_share : float in [0, 1]
+    category : {"face", "cat", "motorcycle"}
+        There are 100 different faces, which repeat only beyond that number. The cat and the
+        motorcycle are one object each.
+    random_state : int, Generator or None
+
+    Returns
+    -------
+    ContaminatedCategory
+    """
+    if category not in _CATEGORIES:
+        raise ValueError(f"There is no category {category!r}. Choose from {_CATEGORIES}.")
+    if not 0 <= junk_share <= 1:
+        raise ValueError(f"junk_share must be between 0 and 1, not {junk_share}.")
+    if n_images < 1:
+        raise ValueError(f"n_images must be at least 1, not {n_images}.")
+    rng = np.random.default_rng(random_state)
+    is_good = rng.permutation(n_images) >= round(junk_share * n_images)
+    objects = _objects(category, rng)
+    scenery = [Image.fromarray(photograph(p)) for p in PHOTOGRAPHS if p not in _NOT_SCENERY]
+    images = [_random_crop(scenery[rng.integers(len(scenery))], rng) for _ in is_good]
+    for count, index in enumerate(np.flatnonzero(is_good)):
+        _blend_in(images[index], objects[count % len(objects)], rng)
+    return ContaminatedCategory([np.array(image) for image in images], is_good)
+
+
+def _objects(category: str, rng: np.random.Generator) -> list[Image.Image]:
+    if category in _OBJECTS:
+        name, box = _OBJECTS[category]
+        return [Image.fromarray(photograph(name)).crop(box).reduce(2)]
+    grey = np.round(255 * rng.permutation(faces())).astype(np.uint8)
+    return [Image.fromarray(face).convert("RGB") for face in grey]
+
+
+def _random_crop(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
+    side = rng.uniform(0.25, 0.9) * min(picture.size)
+    left, top = rng.uniform(0, np.subtract(picture.size, side))
+    crop = picture.resize((_SIDE, _SIDE), box=(left, top, left + side, top + side), reducing_gap=1)
+    return crop.rotate(90 * int(rng.integers(4)))
+
+
+def _blend_in(scene: Image.Image, thing: Image.Image, rng: np.random.Generator) -> None:
+    width = round(rng.uniform(0.6, 0.95) * _SIDE)
+    size = (width, round(width * thing.height / thing.width))
+    thing = thing.resize(size).rotate(rng.uniform(-8, 8), Image.Resampling.BILINEAR)
+    # An ellipse that fades out, so that no straight seam gives the good images away.
+    fading = ImageOps.invert(Image.radial_gradient("L")).point(lambda v: 6 * (v - 74))
+    left, top = (_SIDE - np.array(size)) / 2 + rng.uniform(-0.08, 0.08, 2) * _SIDE
+    scene.paste(thing, (round(left), round(top)), fading.resize(size))
