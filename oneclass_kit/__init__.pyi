@@ -12,4 +12,7 @@ from ._progress import show_progress as show_progress
 from .datasets import load_bags as load_bags
 from .datasets import load_images as load_images
 from .models import OneClassMIL as OneClassMIL
+from .models import RobustPCA as RobustPCA
+from .solvers import l1_regression as l1_regression
+from .solvers import rpca as rpca
 from .vision import discover as discover

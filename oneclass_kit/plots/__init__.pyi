@@ -1,0 +1,1 @@
+from .galleries import gallery as gallery

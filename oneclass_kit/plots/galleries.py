@@ -1,0 +1,138 @@
+"""Many images in one picture, with their boxes and titles."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from .style import GREEN, ORANGE, axes_or_new
+
+__all__ = ["gallery"]
+
+GAP = 6  # pixels between tiles
+TITLE_HEIGHT = 18
+
+
+def gallery(
+    images: Any,
+    boxes: Any = None,
+    truth: Any = None,
+    titles: Any = None,
+    columns: int = 6,
+    *,
+    tile: int = 160,
+    ax: Axes | None = None,
+) -> Axes:
+    """Show images in a grid.
+
+    Parameters
+    ----------
+    images : sequence of ndarray
+        Grey or RGB. Values outside 0..1 (floats) or 0..255 (integers) are stretched to fit.
+    boxes, truth : sequence, optional
+        For each image one box ``x1 y1 x2 y2``, rows of boxes, or None. `boxes` are drawn solid
+        orange and `truth` dashed green.
+    titles : sequence, optional
+        A line of plain text above each image, shortened to fit.
+    columns : int
+        Images in a row.
+    tile : int
+        The longer side of each image, in pixels.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    if len(images) == 0:
+        raise ValueError("There are no images to show. Pass at least one.")
+    for name, values in {"boxes": boxes, "truth": truth, "titles": titles}.items():
+        if values is not None and len(values) != len(images):
+            raise ValueError(
+                f"{name} has {len(values)} entries for {len(images)} images. Give one for each."
+            )
+    tiles = []
+    for i in range(len(images)):
+        image = np.asarray(images[i])
+        small = thumbnail(image, (tile, tile))
+        scale = small.width / image.shape[1]
+        if truth is not None:
+            outline(small, truth[i], scale, GREEN, dashed=True)
+        if boxes is not None:
+            outline(small, boxes[i], scale, ORANGE)
+        tiles.append(small)
+    cell = (tile, max(small.height for small in tiles))
+    sheet = contact_sheet(tiles, titles, min(columns, len(tiles)), cell)
+    ax = axes_or_new(ax, (sheet.width / 100, sheet.height / 100))
+    ax.imshow(sheet)
+    ax.set_axis_off()
+    return ax
+
+
+def thumbnail(image: np.ndarray, size: tuple[int, int]) -> Image.Image:
+    """Scale a grey or colour array to an RGB picture that just fits (width, height)."""
+    if image.dtype != np.uint8:
+        white = 255 if image.dtype.kind in "iu" else 1
+        values = np.nan_to_num(image.astype(float))
+        low, high = min(values.min(), 0), max(values.max(), white)
+        image = np.round(255 * (values - low) / (high - low)).astype(np.uint8)
+    return ImageOps.contain(Image.fromarray(image).convert("RGB"), size)
+
+
+def outline(
+    picture: Image.Image, boxes: ArrayLike | None, scale: float, color: str, dashed: bool = False
+) -> None:
+    """Draw `boxes`, multiplied by `scale`, on `picture`."""
+    if boxes is None or np.size(boxes) == 0:
+        return
+    pen = ImageDraw.Draw(picture)
+    corners = np.atleast_2d(np.asarray(boxes, dtype=float))[:, :4] * scale
+    corners = corners[np.isfinite(corners).all(axis=1)]
+    for x1, y1, x2, y2 in corners.clip(0, 2 * [picture.width - 1, picture.height - 1]):
+        if not dashed:
+            pen.rectangle((x1, y1, x2, y2), outline=color, width=2)
+            continue
+        dashes = [(x, y, min(x + 5, x2), y) for x in np.arange(x1, x2, 9) for y in (y1, y2)]
+        dashes += [(x, y, x, min(y + 5, y2)) for y in np.arange(y1, y2, 9) for x in (x1, x2)]
+        for dash in dashes:
+            pen.line(dash, fill=color, width=2)
+
+
+def contact_sheet(
+    tiles: Sequence[Image.Image], titles: Any, columns: int, cell: tuple[int, int]
+) -> Image.Image:
+    """Paste tiles, none larger than `cell`, in rows on white, each under its title."""
+    header = 0 if titles is None else TITLE_HEIGHT
+    width, height = cell[0] + GAP, cell[1] + header + GAP
+    rows = -(-len(tiles) // columns)
+    sheet = Image.new("RGB", (columns * width, rows * height), "white")
+    for i, tile in enumerate(tiles):
+        left, top = i % columns * width + GAP // 2, i // columns * height + GAP // 2
+        sheet.paste(tile, (left + (cell[0] - tile.width) // 2, top + header))
+    if titles is not None:
+        pen = ImageDraw.Draw(sheet)
+        for i, title in enumerate(titles):
+            place = ((i % columns + 0.5) * width, i // columns * height + GAP // 2)
+            pen.text(place, _shortened(str(title), cell[0]), "black", font(), anchor="ma")
+    return sheet
+
+
+@cache
+def font() -> ImageFont.FreeTypeFont:
+    """Return Matplotlib's own font, for text that Pillow draws."""
+    path = font_manager.findfont("DejaVu Sans")
+    return ImageFont.truetype(str(path), 12, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _shortened(text: str, width: int) -> str:
+    """Cut out the middle of `text`, since file names tend to differ at the end."""
+    text = shown = " ".join(text.split())
+    keep = min(len(text) // 2, width // 10)
+    while keep > 0 and font().getlength(shown) > width:
+        shown, keep = f"{text[:keep]}…{text[-keep:]}", keep - 1
+    return shown

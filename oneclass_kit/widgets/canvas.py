@@ -1,0 +1,92 @@
+"""A figure that draws its axes once, and afterwards only what changes."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+DPI = 100
+STYLE = {"font.size": 9, "axes.titlesize": 10, "axes.spines.top": False, "axes.spines.right": False}
+
+
+class Canvas:
+    """Keep the pixels of a laid-out figure, and paint short-lived artists over them."""
+
+    def __init__(self, size: tuple[int, int], lay_out: Callable[[Figure], None]) -> None:
+        # Always dark on white, so that the picture reads under any theme of the notebook.
+        with matplotlib.style.context(["default", STYLE]):
+            self.figure = Figure((size[0] / DPI, size[1] / DPI), DPI, layout="constrained")
+            self._agg = FigureCanvasAgg(self.figure)
+            lay_out(self.figure)
+            self._agg.draw()
+        self._background = self._agg.copy_from_bbox(self.figure.bbox)
+        for ax in self.figure.axes:
+            ax.set_autoscale_on(False)
+        self._fixed = set(self._artists())
+
+    def paint(self, draw: Callable[[], None]) -> bytes:
+        """Return a PNG of the background under the artists that `draw` adds, then drop those."""
+        try:
+            draw()
+            self._agg.restore_region(self._background)
+            for artist in sorted(self._added(), key=Artist.get_zorder):
+                self.figure.draw_artist(artist)
+        finally:
+            for artist in self._added():
+                artist.remove()
+            for ax in self.figure.axes:
+                ax.containers.clear()
+                ax.set_prop_cycle(None)
+        return to_png(Image.fromarray(np.asarray(self._agg.buffer_rgba())))
+
+    def _artists(self) -> list[Artist]:
+        return [
+            child for owner in (self.figure, *self.figure.axes) for child in owner.get_children()
+        ]
+
+    def _added(self) -> list[Artist]:
+        return [artist for artist in self._artists() if artist not in self._fixed]
+
+
+class Bitmap(Artist):
+    """A picture that fills its axes. It is many times quicker than ``imshow``."""
+
+    def __init__(self, ax: Axes, picture: Image.Image) -> None:
+        super().__init__()
+        self._picture, self._box = picture, ax.bbox
+        ax.add_artist(self)
+
+    def draw(self, renderer: Any) -> None:
+        left, bottom, width, height = (round(side) for side in self._box.bounds)
+        shrinks = self._picture.width > width or self._picture.height > height
+        resampling = Image.Resampling.BOX if shrinks else Image.Resampling.NEAREST
+        fitted = self._picture.resize((width, height), resampling).convert("RGBA")
+        renderer.draw_image(renderer.new_gc(), left, bottom, np.asarray(fitted)[::-1])
+
+
+def picture_axes(ax: Axes, title: str, shape: tuple[int, ...] | None = None) -> None:
+    """Prepare `ax` for a `Bitmap`, with the proportions and pixel coordinates of `shape`."""
+    ax.set(title=title, xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    if shape is not None:
+        ax.set(xlim=(0, shape[1]), ylim=(shape[0], 0), aspect="equal")
+
+
+def colored(values: np.ndarray, low: float, high: float, colormap: str = "gray") -> Image.Image:
+    """Turn a matrix into a picture, with `low` and `high` at the ends of the colour map."""
+    shares = (values - low) / ((high - low) or 1)
+    return Image.fromarray(matplotlib.colormaps[colormap](shares, bytes=True))
+
+
+def to_png(picture: Image.Image, compression: int = 1) -> bytes:
+    """Encode a picture, by default for speed and not for size."""
+    stream = io.BytesIO()
+    picture.convert("RGB").save(stream, "png", compress_level=compression)
+    return stream.getvalue()

@@ -1,0 +1,215 @@
+"""The base of every panel: controls in, a model and its picture out."""
+
+import base64
+import threading
+import time
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+import ipywidgets
+from matplotlib.figure import Figure
+from numba.core.event import install_timer
+
+from .canvas import Canvas
+from .controls import Marks, ends
+from .view import View, still_picture
+
+__all__ = ["Panel"]
+
+SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
+
+
+class Panel:
+    """Sliders wired to a model and a picture.
+
+    A subclass writes `lay_out`, `solve` and `draw`, and may add `measure`, `reproduce` and `rule`.
+
+    Parameters
+    ----------
+    controls : dict of str to widget
+        The arguments of `solve`. Any widget with a ``value`` will do.
+    view_only : collection of str
+        Controls that change what is shown of the model, and so are not passed to `solve`.
+    marks : dict, optional
+        For a slider's name, a dict from a label to the value or (low, high) range to mark.
+    fixed : dict, optional
+        Further arguments of `solve`, which have no control.
+
+    Attributes
+    ----------
+    model : object
+        What `solve` last returned.
+    numbers : dict
+        What `measure` last returned.
+    widget : ipywidgets.VBox
+        The whole panel, to place among other widgets.
+    size : (int, int)
+        The picture's width and height in pixels. A subclass may set its own.
+    rule_label : str or None
+        The text of the button that applies `rule`. None means no button.
+    """
+
+    size = (860, 300)
+    rule_label: str | None = None
+
+    def __init__(
+        self,
+        controls: Mapping[str, ipywidgets.ValueWidget],
+        *,
+        view_only: Collection[str] = (),
+        marks: Mapping[str, Marks] | None = None,
+        fixed: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.controls = dict(controls)
+        self.model: Any = None
+        self.numbers: dict[str, Any] = {}
+        self._solved_controls = [name for name in controls if name not in view_only]
+        self._fixed = dict(fixed or {})
+        self._solved_for: list[Any] | None = None
+        self._warnings: list[str] = []
+        self._setting = False
+        self._lock = threading.RLock()  # JupyterLab may deliver a drag while a cell runs
+        self._canvas = Canvas(self.size, self.lay_out)
+        self._view = View(self.controls, marks or {}, self.size, self.rule_label)
+        self.widget = self._view.box
+        self._update()
+        for control in self.controls.values():
+            control.observe(self._on_change, "value")
+        self._view.button.on_click(lambda _: self._without_raising(self.apply_rule))
+
+    def lay_out(self, figure: Figure) -> None:
+        """Draw, once, what never changes: axes with their limits and labels, and the data."""
+        raise NotImplementedError
+
+    def solve(self, *args: Any, **params: Any) -> Any:
+        """Return the model for `params`. ``self.model`` is still the last one, to start from."""
+        raise NotImplementedError
+
+    def draw(self, model: Any) -> None:
+        """Plot `model` on the axes of `lay_out`. What is added here lasts for one picture."""
+        raise NotImplementedError
+
+    def measure(self, model: Any) -> dict[str, Any]:
+        """Return the numbers to show, by name."""
+        return {}
+
+    def reproduce(self, arguments: str) -> str:
+        """Return the line of code that gives the model, from `params` written as `arguments`."""
+        return f"panel.solve({arguments})"
+
+    def rule(self) -> dict[str, Any]:
+        """Return the values of the controls that a selection rule picks."""
+        raise NotImplementedError(f"{self!r} has no selection rule.")
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The current settings, as keyword arguments for the model."""
+        return {name: self.controls[name].value for name in self._solved_controls} | self._fixed
+
+    @property
+    def code(self) -> str:
+        """The line of code that reproduces the model."""
+        return self.reproduce(", ".join(f"{k}={_literal(k, v)}" for k, v in self.params.items()))
+
+    @property
+    def png(self) -> bytes:
+        """The current picture."""
+        return bytes(self._view.picture.value)
+
+    def set(self, **values: Any) -> None:
+        """Move several controls, and update once. An unknown or out-of-range one is an error."""
+        for name, value in values.items():
+            if name not in self.controls:
+                raise ValueError(f"{self!r} has no control {name!r}. Use {list(self.controls)}.")
+            if hasattr(self.controls[name], "max"):
+                low, high = ends(self.controls[name])
+                if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
+                    raise ValueError(f"{name}={value} is off its slider: use {low:g} to {high:g}.")
+        with self._lock:
+            self._setting = True
+            try:
+                for name, value in values.items():
+                    self.controls[name].value = value
+            finally:
+                self._setting = False
+            self._update()
+
+    def apply_rule(self) -> None:
+        """Move the controls to what `rule` picks, as the button does."""
+        with self._lock:
+            self._view.show_working()
+            try:
+                values = self.rule()
+            except BaseException as error:
+                self._view.show_error(error)
+                raise
+            self.set(**values)
+
+    def close(self) -> None:
+        """Remove the panel from the page, and let go of its data."""
+        for control in self.controls.values():
+            control.unobserve(self._on_change, "value")
+        self._view.close()
+
+    def _on_change(self, change: Any) -> None:
+        # Updating before we return is what prevents a backlog: the browser holds back all but
+        # its newest value until the kernel has dealt with the one before.
+        with self._lock:
+            if self._setting:
+                return
+            if "value" in change.owner._property_lock:  # ipywidgets' sign of a browser's change
+                self._without_raising(self._update)
+            else:
+                self._update()
+
+    @staticmethod
+    def _without_raising(action: Callable[[], None]) -> None:
+        """Run what the browser asked for. No cell is there to raise in; the panel shows errors."""
+        with suppress(Exception):
+            action()
+
+    def _update(self) -> None:
+        self._view.show_working()
+        try:
+            self._solve_if_changed()
+            self.numbers = self.measure(self.model)
+            png = self._canvas.paint(lambda: self.draw(self.model))
+            self._view.show_result(png, self.numbers, self.code, self._warnings)
+        except BaseException as error:
+            self._view.show_error(error)
+            raise
+
+    def _solve_if_changed(self) -> None:
+        values = [self.controls[name].value for name in self._solved_controls]
+        if values == self._solved_for:
+            return
+        start, compiling = time.perf_counter(), [0.0]
+        with (
+            warnings.catch_warnings(record=True) as caught,
+            install_timer("numba:compiler_lock", compiling.append),
+        ):
+            self.model = self.solve(**self.params)
+        self._solved_for = values
+        self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
+        quick = time.perf_counter() - start - sum(compiling) < SLOW_SECONDS
+        for name in self._solved_controls:
+            if self.controls[name].has_trait("continuous_update"):
+                self.controls[name].continuous_update = quick
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(self.controls)})"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        settings = {control.description: control.value for control in self.controls.values()}
+        still = base64.b64encode(still_picture(self.png, settings | self.numbers)).decode()
+        live = self.widget._repr_mimebundle_(**options)
+        return live | {"text/plain": repr(self), "image/png": still}
+
+
+def _literal(name: str, value: Any) -> str:
+    """Write a plain value as Python does, and data or a function by the argument's name."""
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return repr(value) if isinstance(value, int | str | None) else name

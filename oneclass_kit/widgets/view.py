@@ -1,0 +1,101 @@
+"""What a panel looks like: its controls, numbers, picture, and line of code."""
+
+import io
+import textwrap
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+
+import ipywidgets
+from PIL import Image, ImageDraw, ImageOps
+
+from ..plots.galleries import TITLE_HEIGHT, font
+from .canvas import to_png
+from .controls import Marks, ruler
+
+# Text takes the theme's colours. "Working" fades in late, so a quick update never shows it.
+CSS = """<style>
+.ok-panel .widget-slider { width: auto; }
+.ok-panel .widget-slider .widget-label { width: 84px; }
+.ok-panel .widget-slider .widget-readout { flex: 0 0 72px; }
+.ok-panel .widget-slider .slider-container { margin: 0 10px; }
+.ok-panel .noUi-handle:focus { outline: 2px solid var(--jp-brand-color1, #0072B2); }
+.ok-panel .widget-html-content { min-width: 0; line-height: 1.5; }
+.ok-ruler { margin: -4px 86px 2px 102px; font-size: 11px; line-height: 14px; }
+.ok-ruler div { position: relative; height: 14px; }
+.ok-ruler i { position: absolute; top: 2px; height: 10px; min-width: 3px; background: #56B4E9; }
+.ok-ruler span { position: absolute; padding: 0 7px; white-space: nowrap; }
+.ok-numbers { min-height: 22px; font-variant-numeric: tabular-nums; }
+.ok-numbers span { display: inline-block; margin-right: 1.5em; }
+.ok-status { min-height: 22px; }
+.ok-error { border-left: 4px solid #D55E00; padding-left: 6px; }
+.ok-working { opacity: 0; animation: ok-appear 0s 0.3s forwards; }
+@keyframes ok-appear { to { opacity: 1; } }
+</style>"""
+
+
+class View:
+    """The widgets of one panel, stacked in `box`."""
+
+    def __init__(
+        self,
+        controls: Mapping[str, ipywidgets.ValueWidget],
+        marks: Mapping[str, Marks],
+        size: tuple[int, int],
+        rule_label: str | None,
+    ) -> None:
+        rows = []
+        for name, control in controls.items():
+            rows.append(control)
+            if name in marks:
+                rows.append(ipywidgets.HTML(ruler(control, marks[name])))
+        self.button = ipywidgets.Button(
+            description=rule_label or "", layout={"width": "max-content", "flex": "none"}
+        )
+        self.status = ipywidgets.HTML().add_class("ok-status")
+        self.numbers = ipywidgets.HTML().add_class("ok-numbers")
+        self.picture = ipywidgets.Image(format="png", width=size[0], layout={"margin": "0"})
+        self.code = ipywidgets.HTML()
+        style = ipywidgets.HTML(CSS, layout={"display": "none"})
+        footer = ipywidgets.HBox([self.button, self.status] if rule_label else [self.status])
+        self.box = ipywidgets.VBox(
+            [style, *rows, self.numbers, self.picture, self.code, footer],
+            layout={"max_width": f"{size[0]}px"},
+        ).add_class("ok-panel")
+
+    def show_working(self) -> None:
+        self.status.value = '<span class="ok-working" role="status">Working…</span>'
+
+    def show_error(self, error: BaseException) -> None:
+        message = escape(f"{type(error).__name__}: {error}")
+        self.status.value = f'<div class="ok-error" role="alert">{message}</div>'
+
+    def show_result(
+        self, png: bytes, numbers: Mapping[str, Any], code: str, notes: Iterable[str]
+    ) -> None:
+        self.picture.value = png
+        self.numbers.value = "".join(
+            f"<span>{escape(name)} <b>{escape(as_text(value))}</b></span>"
+            for name, value in numbers.items()
+        )
+        self.code.value = f"<code>{escape(code)}</code>" if code else ""
+        self.status.value = escape(" ".join(notes))
+
+    def close(self) -> None:
+        for widget in (*self.box.children, self.button, self.status, self.box):
+            widget.close()
+
+
+def as_text(value: Any) -> str:
+    """Write a float with three significant digits, and anything else as it is."""
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+def still_picture(png: bytes, values: Mapping[str, Any]) -> bytes:
+    """Write `values` under a picture, for readers who see no widgets."""
+    picture = Image.open(io.BytesIO(png))
+    caption = "     ".join(f"{k} {as_text(v)}".replace(" ", "\xa0") for k, v in values.items())
+    lines = textwrap.wrap(caption, picture.width // 7)
+    still = ImageOps.expand(picture, (0, 0, 0, TITLE_HEIGHT * len(lines) + 4), "white")
+    ImageDraw.Draw(still).text((8, picture.height), "\n".join(lines), "black", font())
+    return to_png(still, compression=9)
