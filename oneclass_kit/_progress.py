@@ -21,6 +21,11 @@ def show_progress(shown: bool) -> None:
     _shown = shown
 
 
+def progress_is_shown() -> bool:
+    """Tell whether bars are on, for a library that draws its own."""
+    return _shown
+
+
 def progress(items: Iterable[T], description: str | None, total: int | None = None) -> Iterable[T]:
     """Wrap `items` in a bar that appears after a second. No description means no bar."""
     if not _shown or description is None:

@@ -7,6 +7,8 @@ from .builtin import moving_clip as moving_clip
 from .builtin import musk1 as musk1
 from .contaminated import ContaminatedCategory as ContaminatedCategory
 from .contaminated import contaminated_category as contaminated_category
+from .downloads import DownloadError as DownloadError
+from .downloads import download_public_data as download_public_data
 from .images import ImageSet as ImageSet
 from .images import SkippedImagesWarning as SkippedImagesWarning
 from .images import load_images as load_images

@@ -1,0 +1,86 @@
+"""The ``oneclass-kit`` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from .. import course, datasets
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run the command line `argv`, which is by default that of this process."""
+    parser = _parser()
+    options, for_jupyter = parser.parse_known_args(argv)
+    if for_jupyter and options.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(for_jupyter)}")
+    try:
+        if options.command == "data":
+            _download(options.folder, options.only, options.sources)
+        else:
+            _copy(options.folder, options.student)
+        if options.command == "lab":
+            _open_lab(options.folder, for_jupyter)
+    except (OSError, ValueError) as error:
+        sys.exit(f"oneclass-kit: {error}")
+    except KeyboardInterrupt:
+        sys.exit("oneclass-kit: interrupted. Run the same command to go on.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="oneclass-kit", description="A course on learning from positive examples alone."
+    )
+    parser.add_argument("--version", action="version", version=version("oneclass-kit"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="copy the lessons to a folder, keeping your edits, and open JupyterLab there",
+        epilog="Other options go to JupyterLab. Write them as --no-browser or --port=8890.",
+        allow_abbrev=False,
+    )
+    copy = commands.add_parser("copy", help="only copy the lessons; --student for a hand-out")
+    for command in (lab, copy):
+        command.add_argument(
+            "folder", nargs="?", type=Path, default="oneclass-lessons", help="default: %(default)s"
+        )
+        command.add_argument("--student", action="store_true", help="no solutions or outputs")
+
+    data = commands.add_parser("data", help="download the public data sets for lessons 07-10")
+    data.add_argument("folder", nargs="?", type=Path, help="default: ONECLASS_KIT_DATA, or a cache")
+    data.add_argument("--only", action="append", metavar="SET", help="one set, such as mil")
+    data.add_argument("--sources", type=Path, metavar="TOML", help="addresses of a mirror")
+    return parser
+
+
+def _download(folder: Path | None, names: list[str] | None, sources: Path | None) -> None:
+    root = datasets.download_public_data(folder, names, sources).absolute()
+    print(f"The public data is in {root}")
+    if root != datasets.data_folder():
+        print("Set ONECLASS_KIT_DATA to that folder, so that the lessons find it.")
+
+
+def _copy(folder: Path, student: bool) -> None:
+    report = course.copy_lessons(folder, student)
+    for name, state in report.items():
+        if state == "kept":
+            print(f"Kept your edited {name}. For a fresh copy, rename it and run this again.")
+    print(f"{len(report)} lessons are in {folder}", flush=True)
+
+
+def _open_lab(folder: Path, jupyter_options: list[str]) -> None:
+    from jupyterlab.labapp import main as run_jupyterlab
+
+    if os.environ.get("ONECLASS_KIT_DATA"):  # kernels start in another folder than this shell
+        os.environ["ONECLASS_KIT_DATA"] = str(datasets.data_folder())
+    first_lesson = course.lesson_paths()[0].name
+    options = [
+        f"--ServerApp.root_dir={folder.expanduser().resolve()}",
+        f"--LabApp.default_url=/lab/tree/{first_lesson}",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")
+    run_jupyterlab(argv=options + jupyter_options)

@@ -1,0 +1,124 @@
+"""Fetching the public data sets. Nothing else in the kit downloads data."""
+
+import tarfile
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import pooch
+import requests
+
+from .._paths import shipped
+from .._progress import progress_is_shown
+from .public import data_folder
+
+__all__ = ["DownloadError", "download_public_data"]
+
+_TIMEOUT_SECONDS = 30
+
+
+class DownloadError(OSError):
+    """A public data set could not be fetched, or was not what it should be."""
+
+
+def download_public_data(
+    folder: str | Path | None = None,
+    names: Iterable[str] | None = None,
+    sources: str | Path | None = None,
+) -> Path:
+    """Download, verify and unpack the public data sets that are not there yet.
+
+    A set appears under its name only when it is whole, so an interrupted run can be repeated.
+
+    Parameters
+    ----------
+    folder : str or Path, optional
+        By default `data_folder`, which is where the loaders look.
+    names : iterable of str, optional
+        Some of "ETHZShapeClasses-V1.2", "caltech-101" and "mil". By default all.
+    sources : str or Path, optional
+        A file like ``data/downloads.toml`` that lists other addresses, such as a school's mirror.
+
+    Returns
+    -------
+    Path
+        The folder.
+
+    Raises
+    ------
+    DownloadError
+        Naming each set that failed, after all have been tried.
+    """
+    root = Path(folder).expanduser() if folder else data_folder()
+    listed = tomllib.loads(Path(sources or shipped("data") / "downloads.toml").read_text("utf-8"))
+    wanted = list(names or listed)
+    if unknown := [name for name in wanted if name not in listed]:
+        raise ValueError(f"There is no set {unknown[0]!r}. Choose from {', '.join(listed)}.")
+    root.mkdir(parents=True, exist_ok=True)
+    failures = []
+    for name in wanted:
+        try:
+            if not (root / name).is_dir():
+                _install(listed[name], root / name)
+        except DownloadError as error:
+            failures.append(f"{name}: {error}")
+    if failures:
+        raise DownloadError("\n".join([*failures, "The lessons still run, on built-in data."]))
+    return root
+
+
+def _install(files: list[dict], target: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+        unpacked = Path(scratch) / "unpacked"
+        staged = unpacked / target.name
+        staged.mkdir(parents=True)
+        for file in files:
+            fetched = _fetch(file["url"], file["checksum"], Path(scratch))
+            if fetched.suffix == ".mat":
+                fetched.rename(staged / fetched.name)
+                continue
+            _unpack(fetched, unpacked)
+            for inner in file.get("inner_archives", []):
+                _unpack(staged / inner, staged)
+        if not any(staged.iterdir()):
+            raise DownloadError(f"the archive holds no folder named {target.name}.")
+        staged.rename(target)
+
+
+def _fetch(url: str, checksum: str, folder: Path) -> Path:
+    downloader = pooch.HTTPDownloader(
+        progressbar=progress_is_shown(), chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
+    )
+    name = url.rpartition("/")[2]
+    try:
+        return Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
+    except requests.HTTPError as error:
+        raise DownloadError(f"the server refused ({error}). Try again later.") from error
+    except requests.RequestException as error:
+        raise DownloadError(
+            f"could not fetch {url}. Are you offline? Check the connection and run the command "
+            "again, or copy the data from another machine and set ONECLASS_KIT_DATA to its folder."
+        ) from error
+    except ValueError as error:
+        raise DownloadError(
+            f"{url} does not match its checksum, so it was discarded. Try again; if that fails "
+            "too, the file on the server has changed."
+        ) from error
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    """Unpack `archive` and delete it. No member can land outside `folder`."""
+    if not hasattr(tarfile, "data_filter"):
+        raise DownloadError("unpacking safely needs Python 3.11.4 or newer. Please upgrade.")
+    try:
+        if archive.suffix == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                zipped.extractall(folder)
+        else:
+            with tarfile.open(archive) as tarred:
+                tarred.extractall(folder, filter="data")
+    except (tarfile.TarError, zipfile.BadZipFile, FileNotFoundError) as error:
+        raise DownloadError(f"{archive.name} is missing, damaged or unsafe: {error}") from error
+    archive.unlink()

@@ -1,0 +1,109 @@
+"""Every exercise of every lesson: the stub, the printed solution and a typical wrong answer."""
+
+import ast
+import re
+import runpy
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from oneclass_kit.course import find_exercise
+from oneclass_kit.course.lessons import lesson_paths
+
+LESSONS = {path.name[:2]: nbformat.read(path, as_version=4).cells for path in lesson_paths()}
+WITH_EXERCISES = [number for number in LESSONS if "01" <= number <= "10"]
+
+
+@dataclass
+class CheckCell:
+    name: str
+    function: str
+    lesson: str
+    position: int
+
+
+CHECKS = [
+    CheckCell(name, function, lesson, position)
+    for lesson, cells in LESSONS.items()
+    for position, cell in enumerate(cells)
+    if cell.cell_type == "code"
+    for name, function in re.findall(r'course\.check\(\s*"([\w.]+)",\s*(\w+)', cell.source)
+]
+each_check = pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.name)
+
+
+def tagged(cell, tag):
+    return tag in cell.metadata.get("tags", [])
+
+
+def definitions(cells, with_solutions):
+    """Run the imports and function definitions of `cells`, and return the names they define."""
+    names = {}
+    for cell in cells:
+        if cell.cell_type == "code":
+            tree = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))
+            kinds = ast.Import | ast.ImportFrom | ast.FunctionDef
+            tree.body = [node for node in tree.body if isinstance(node, kinds)]
+            for node in tree.body:
+                if isinstance(node, ast.FunctionDef) and not tagged(cell, "exercise"):
+                    # A default may be a variable of the lesson, which is not computed here.
+                    node.args.defaults = [
+                        ast.copy_location(ast.Constant(None), value)
+                        if isinstance(value, ast.Name)
+                        else value
+                        for value in node.args.defaults
+                    ]
+            exec(compile(tree, "lesson", "exec"), names)
+        elif with_solutions and tagged(cell, "solution"):
+            for block in re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL):
+                if re.search(r"(?m)^def ", block):
+                    exec(block, names)
+    return names
+
+
+@each_check
+def test_the_stub_counts_as_unanswered(check):
+    stub = definitions(LESSONS[check.lesson][: check.position], with_solutions=False)
+    assert find_exercise(check.name).judge(stub[check.function]).status == "unanswered"
+
+
+@each_check
+def test_the_printed_solution_passes(check):
+    cells = LESSONS[check.lesson]
+    end = next(i for i in range(check.position, len(cells)) if tagged(cells[i], "solution"))
+    solution = definitions(cells[: end + 1], with_solutions=True)[check.function]
+    verdict = find_exercise(check.name).judge(solution)
+    assert verdict.status == "correct", verdict.message
+
+
+@each_check
+def test_a_typical_wrong_answer_fails_without_crashing(check):
+    answers = runpy.run_path(Path(__file__).parent / "wrong_answers" / f"lesson{check.lesson}.py")
+    exercise = find_exercise(check.name)
+    verdict = exercise.judge(answers[check.name.partition(".")[2]])
+    assert verdict.status == "wrong"
+    assert "NameError" not in verdict.message and "TypeError" not in verdict.message
+    assert len(exercise.cases()) >= 3
+
+
+@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+def test_a_lesson_has_each_kind_of_exercise_and_uses_all_its_checks(lesson):
+    text = "\n".join(cell.source for cell in LESSONS[lesson])
+    kinds = re.findall(r"(?m)^### Exercise \d+ \((\w+)\)", text)
+    assert set(kinds) == {"predict", "code", "explore"}
+    assert sum(tagged(cell, "solution") for cell in LESSONS[lesson]) >= len(kinds)
+    defined = import_module(f"oneclass_kit.course.exercises.lesson{lesson}").EXERCISES
+    assert {f"{lesson}.{key}" for key in defined} == {c.name for c in CHECKS if c.lesson == lesson}
+
+
+@pytest.mark.parametrize("lesson", WITH_EXERCISES)
+def test_hints_and_solutions_are_tagged_and_fold_away(lesson):
+    for cell in LESSONS[lesson]:
+        if tagged(cell, "hint") or tagged(cell, "solution"):
+            assert cell.cell_type == "markdown"
+            assert cell.source.lstrip().startswith("<details>")
+        if re.search(r"<summary>\W*(<b>)?Solution", cell.source):
+            assert tagged(cell, "solution")
