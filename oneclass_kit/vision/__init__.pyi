@@ -6,5 +6,6 @@ from .oriented_gradients import hog as hog
 from .oriented_gradients import hog_picture as hog_picture
 from .oriented_gradients import hog_pyramid as hog_pyramid
 from .oriented_gradients import hog_windows as hog_windows
+from .saliency import salient_windows as salient_windows
 from .segments import Segments as Segments
 from .segments import segment as segment
