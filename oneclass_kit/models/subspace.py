@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..solvers import l1_regression, rpca
+from ..solvers import RPCAResult, l1_regression, rpca
 
 __all__ = ["fit_subspace", "instance_errors"]
 
+_TOLERANCE = 1e-3  # on the duality gap; the subspace only has to rank instances
 _LAM_STEP = 0.75
 _MAX_LAM_TRIALS = 20
 
@@ -41,18 +42,20 @@ def fit_subspace(
     if lam is None:
         max_rank = max(1, min(max_rank, min(instances.shape) // 4))
         lam_guess = lam_guess or max(instances.shape) ** -0.5
-        low_rank, rank, lam = _search_lam(instances, lam_guess, max_rank)
+        split = _search_lam(instances, lam_guess, max_rank)
+        components = split.components[:max_rank]
     else:
-        split = rpca(instances, lam)
-        low_rank, rank = split.low_rank, split.rank
-    source = low_rank if subspace == "rpca" else instances
-    return np.linalg.svd(source, full_matrices=False)[2][:rank], lam
+        split = rpca(instances, lam, tol=_TOLERANCE)
+        components = split.components
+    if subspace == "pca":
+        components = np.linalg.svd(instances, full_matrices=False)[2][: len(components)]
+    return components, split.lam
 
 
-def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> tuple[np.ndarray, int, float]:
+def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> RPCAResult:
     too_small, too_large = 0.0, np.inf
+    split = rpca(instances, lam, tol=_TOLERANCE)
     for _ in range(_MAX_LAM_TRIALS):
-        split = rpca(instances, lam)
         if 1 <= split.rank <= max_rank or not instances.any():
             break
         too_small, too_large = (lam, too_large) if split.rank == 0 else (too_small, lam)
@@ -60,7 +63,8 @@ def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> tuple[np.nd
             lam = (too_small * too_large) ** 0.5
         else:
             lam = lam / _LAM_STEP if too_small else lam * _LAM_STEP
-    return split.low_rank, min(split.rank, max_rank), lam
+        split = rpca(instances, lam, tol=_TOLERANCE, warm_start=split)
+    return split
 
 
 def instance_errors(components: ArrayLike, bag: ArrayLike) -> np.ndarray:
