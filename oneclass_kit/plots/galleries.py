@@ -1,7 +1,7 @@
 """Many images in one picture, with their boxes and titles."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from .style import GREEN, ORANGE, axes_or_new
 __all__ = ["gallery"]
 
 GAP = 6  # pixels between tiles
-TITLE_HEIGHT = 18
+LINE_HEIGHT = 16
 
 
 def gallery(
@@ -38,7 +38,7 @@ def gallery(
         For each image one box ``x1 y1 x2 y2``, rows of boxes, or None. `boxes` are drawn solid
         orange and `truth` dashed green.
     titles : sequence, optional
-        A line of plain text above each image, shortened to fit.
+        One or two lines of plain text above each image, shortened to fit.
     columns : int
         Images in a row.
     tile : int
@@ -107,18 +107,18 @@ def contact_sheet(
     tiles: Sequence[Image.Image], titles: Any, columns: int, cell: tuple[int, int]
 ) -> Image.Image:
     """Paste tiles, none larger than `cell`, in rows on white, each under its title."""
-    header = 0 if titles is None else TITLE_HEIGHT
+    captions = [] if titles is None else [str(title).split("\n", 1) for title in titles]
+    header = LINE_HEIGHT * max(map(len, captions), default=0)
     width, height = cell[0] + GAP, cell[1] + header + GAP
     rows = -(-len(tiles) // columns)
     sheet = Image.new("RGB", (columns * width, rows * height), "white")
     for i, tile in enumerate(tiles):
         left, top = i % columns * width + GAP // 2, i // columns * height + GAP // 2
         sheet.paste(tile, (left + (cell[0] - tile.width) // 2, top + header))
-    if titles is not None:
-        pen = ImageDraw.Draw(sheet)
-        for i, title in enumerate(titles):
-            place = ((i % columns + 0.5) * width, i // columns * height + GAP // 2)
-            pen.text(place, _shortened(str(title), cell[0]), "black", font(), anchor="ma")
+    for i, caption in enumerate(captions):
+        for row, line in enumerate(caption):
+            left, top = i % columns * width, i // columns * height + row * LINE_HEIGHT
+            sheet.paste("black", (left + GAP // 2, top + GAP // 2), _lettering(line, cell[0]))
     return sheet
 
 
@@ -127,6 +127,14 @@ def font() -> ImageFont.FreeTypeFont:
     """Return Matplotlib's own font, for text that Pillow draws."""
     path = font_manager.findfont("DejaVu Sans")
     return ImageFont.truetype(str(path), 12, layout_engine=ImageFont.Layout.BASIC)
+
+
+@lru_cache(maxsize=512)
+def _lettering(text: str, width: int) -> Image.Image:
+    """Render a centred line as a mask. Panels show the same names again and again."""
+    mask = Image.new("L", (width, LINE_HEIGHT))
+    ImageDraw.Draw(mask).text((width / 2, 0), _shortened(text, width), 255, font(), anchor="ma")
+    return mask
 
 
 def _shortened(text: str, width: int) -> str:

@@ -1,7 +1,7 @@
 """A figure that draws its axes once, and afterwards only what changes."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import matplotlib.style
@@ -10,6 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
 DPI = 100
@@ -25,6 +26,8 @@ class Canvas:
             self.figure = Figure((size[0] / DPI, size[1] / DPI), DPI, layout="constrained")
             self._agg = FigureCanvasAgg(self.figure)
             lay_out(self.figure)
+            if any(ax.get_aspect() != "auto" for ax in self.figure.axes):
+                self.figure.draw_without_rendering()  # fixed proportions need a second pass
             self._agg.draw()
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
         for ax in self.figure.axes:
@@ -77,6 +80,13 @@ def picture_axes(ax: Axes, title: str, shape: tuple[int, ...] | None = None) -> 
     ax.spines[:].set_visible(False)
     if shape is not None:
         ax.set(xlim=(0, shape[1]), ylim=(shape[0], 0), aspect="equal")
+
+
+def legend_above(ax: Axes, styles: Mapping[str, Mapping[str, Any]]) -> None:
+    """Put a key over `ax`, from each label to the line style that will be drawn for it."""
+    handles = [Line2D([], [], label=label, **style) for label, style in styles.items()]
+    place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderpad": 0}
+    ax.legend(handles=handles, ncols=len(handles), frameon=False, columnspacing=1, **place)
 
 
 def colored(values: np.ndarray, low: float, high: float, colormap: str = "gray") -> Image.Image:

@@ -32,7 +32,7 @@ def slider(
     if whole:
         return ipywidgets.IntSlider(description=label, step=step or 1, **ends)
     step = step or (high - low) / 100
-    return ipywidgets.FloatSlider(description=label, step=step, readout_format=".3~g", **ends)
+    return ipywidgets.FloatSlider(description=label, step=step, readout_format=".3g", **ends)
 
 
 def log_slider(label: str, value: float, low: float, high: float) -> ipywidgets.FloatLogSlider:
@@ -51,7 +51,7 @@ def log_slider(label: str, value: float, low: float, high: float) -> ipywidgets.
     first, last = math.log10(min(low, value / 1.01)), math.log10(max(high, value * 1.01))
     step = (last - first) / 100
     return ipywidgets.FloatLogSlider(
-        value, min=first, max=last, step=step, description=label, readout_format=".3~g"
+        value, min=first, max=last, step=step, description=label, readout_format=".3g"
     )
 
 

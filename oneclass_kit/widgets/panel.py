@@ -4,8 +4,8 @@ import base64
 import threading
 import time
 import warnings
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import ipywidgets
@@ -127,14 +127,16 @@ class Panel:
                 low, high = ends(self.controls[name])
                 if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
                     raise ValueError(f"{name}={value} is off its slider: use {low:g} to {high:g}.")
-        with self._lock:
-            self._setting = True
-            try:
-                for name, value in values.items():
-                    self.controls[name].value = value
-            finally:
-                self._setting = False
-            self._update()
+        self._move(values)
+
+    def move_range(self, name: str, low: float, high: float, value: float) -> None:
+        """Give a linear, view-only slider the range that a new model needs. For use in `solve`."""
+        control = self.controls[name]
+        with self._without_updating(), control.hold_sync():
+            control.max = max(control.max, high)  # so that min never passes max on the way
+            control.min, control.max, control.value = low, high, value
+            if isinstance(control, ipywidgets.FloatSlider):
+                control.step = (high - low) / 200
 
     def apply_rule(self) -> None:
         """Move the controls to what `rule` picks, as the button does."""
@@ -145,13 +147,20 @@ class Panel:
             except BaseException as error:
                 self._view.show_error(error)
                 raise
-            self.set(**values)
+            self._move(values)
 
     def close(self) -> None:
         """Remove the panel from the page, and let go of its data."""
         for control in self.controls.values():
             control.unobserve(self._on_change, "value")
         self._view.close()
+
+    def _move(self, values: Mapping[str, Any]) -> None:
+        with self._lock:
+            with self._without_updating():
+                for name, value in values.items():
+                    self.controls[name].value = value
+            self._update()
 
     def _on_change(self, change: Any) -> None:
         # Updating before we return is what prevents a backlog: the browser holds back all but
@@ -163,6 +172,14 @@ class Panel:
                 self._without_raising(self._update)
             else:
                 self._update()
+
+    @contextmanager
+    def _without_updating(self) -> Iterator[None]:
+        self._setting = True
+        try:
+            yield
+        finally:
+            self._setting = False
 
     @staticmethod
     def _without_raising(action: Callable[[], None]) -> None:

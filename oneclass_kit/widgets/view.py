@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets
 from PIL import Image, ImageDraw, ImageOps
 
-from ..plots.galleries import TITLE_HEIGHT, font
+from ..plots.galleries import LINE_HEIGHT, font
 from .canvas import to_png
 from .controls import Marks, ruler
 
@@ -96,6 +96,6 @@ def still_picture(png: bytes, values: Mapping[str, Any]) -> bytes:
     picture = Image.open(io.BytesIO(png))
     caption = "     ".join(f"{k} {as_text(v)}".replace(" ", "\xa0") for k, v in values.items())
     lines = textwrap.wrap(caption, picture.width // 7)
-    still = ImageOps.expand(picture, (0, 0, 0, TITLE_HEIGHT * len(lines) + 4), "white")
+    still = ImageOps.expand(picture, (0, 0, 0, LINE_HEIGHT * len(lines) + 8), "white")
     ImageDraw.Draw(still).text((8, picture.height), "\n".join(lines), "black", font())
     return to_png(still, compression=9)

@@ -1,0 +1,117 @@
+"""Low rank and sparse, with a slider for λ."""
+
+from copy import copy
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from .. import datasets
+from ..models.robust_pca import RobustPCA
+from ..plots.style import BLUE, GREY
+from ..solvers._matrices import as_matrix
+from .canvas import Bitmap, colored, picture_axes
+from .controls import slider
+from .lam_scale import lam_marks, lam_slider, sparsity
+from .panel import Panel
+
+__all__ = ["RPCAPanel"]
+
+TOLERANCE = 1e-4  # a duality gap that the eye cannot tell from the optimum
+SHOWN_SIDE = 400  # of a larger matrix, evenly spaced rows and columns are shown
+SHOWN_VALUES = 40
+
+
+class RPCAPanel(Panel):
+    """Split a matrix or a clip into a low-rank and a sparse part.
+
+    Parameters
+    ----------
+    X : array of shape (n, d) or (n_frames, height, width), data frame, or folder of frames
+        By default, a matrix of rank 3 with 5% of its entries corrupted. NaN means missing.
+    lam : float, optional
+        Where the slider starts; by default at ``1 / sqrt(max(n, d))``.
+    frame_shape : (int, int), optional
+        Show each row of a matrix as a frame of this height and width.
+
+    Attributes
+    ----------
+    model : RobustPCA
+    X : ndarray of shape (n, d)
+    """
+
+    size = (860, 260)
+    rule_label = "Use λ = 1/√max"
+
+    def __init__(
+        self, X: Any = None, *, lam: float | None = None, frame_shape: tuple[int, ...] | None = None
+    ) -> None:
+        if X is None:
+            X = _planted_matrix()
+        elif isinstance(X, str | PathLike):
+            frames = datasets.load_frames(X)
+            X, frame_shape = frames.data, frames.shape
+        if np.ndim(X) == 3:
+            X, frame_shape = np.reshape(X, (len(X), -1)), np.shape(X)[1:]
+        self.X, self.frame_shape = as_matrix(X, "X"), frame_shape
+        n, d = self.X.shape
+        if frame_shape is not None and np.prod(frame_shape) != d:
+            raise ValueError(f"frame_shape={frame_shape} does not hold the {d} entries of a row.")
+        controls = {"lam": lam_slider(self.rule()["lam"] if lam is None else lam, n, d)}
+        if frame_shape is not None and n > 1:
+            controls["frame"] = slider("frame", n // 2, 0, n - 1)
+        super().__init__(
+            controls, view_only=["frame"], marks={"lam": lam_marks(n, d)}, fixed={"tol": TOLERANCE}
+        )
+
+    def lay_out(self, figure: Figure) -> None:
+        *self._parts, self._spectrum = figure.subplots(1, 4)
+        for ax, title in zip(self._parts, ("data X", "low rank L", "sparse S"), strict=True):
+            picture_axes(ax, title, self.frame_shape)
+        filled = np.nan_to_num(self.X)
+        self._limits = np.quantile(filled, [0.005, 0.995])
+        values = np.linalg.svd(filled, compute_uv=False)[:SHOWN_VALUES]
+        self._spectrum.plot(1 + np.arange(len(values)), values, ".", color=GREY, label="of X")
+        self._spectrum.plot([], [], "o", color=BLUE, markersize=4, label="of L")
+        top = 2 * values[0] or 1
+        self._spectrum.set(title="singular values", xlabel="index", ylim=(top / 1e4, top))
+        self._spectrum.set_yscale("log")
+        self._spectrum.legend(loc="upper right", frameon=False)
+
+    def solve(self, **params: Any) -> RobustPCA:
+        model = copy(self.model) or RobustPCA(warm_start=True)
+        return model.set_params(**params).fit(self.X)
+
+    def draw(self, model: RobustPCA) -> None:
+        low, high = self._limits
+        reach = (high - low) / 2
+        Bitmap(self._parts[0], colored(self._shown(self.X), low, high))
+        Bitmap(self._parts[1], colored(self._shown(model.low_rank_), low, high))
+        Bitmap(self._parts[2], colored(self._shown(model.sparse_), -reach, reach, "RdBu_r"))
+        values = model.singular_values_[:SHOWN_VALUES]
+        self._spectrum.plot(1 + np.arange(len(values)), values, "o", color=BLUE, markersize=4)
+
+    def measure(self, model: RobustPCA) -> dict[str, Any]:
+        return {"rank": model.n_components_, "sparsity": sparsity(model.sparse_, self.X)}
+
+    def reproduce(self, arguments: str) -> str:
+        return f"ok.RobustPCA({arguments}).fit(X)"
+
+    def rule(self) -> dict[str, Any]:
+        return {"lam": max(self.X.shape) ** -0.5}
+
+    def _shown(self, matrix: np.ndarray) -> np.ndarray:
+        if self.frame_shape is not None:
+            frame = self.controls["frame"].value if "frame" in self.controls else 0
+            matrix = matrix[frame].reshape(self.frame_shape)
+        row_step, column_step = (1 + side // SHOWN_SIDE for side in matrix.shape)
+        return matrix[::row_step, ::column_step]
+
+
+def _planted_matrix() -> np.ndarray:
+    random = np.random.default_rng(0)
+    rows, columns = np.linspace(0, 1, 40), np.linspace(0, 1, 80)
+    waves = sum(np.outer(np.cos(4 * k * rows), np.sin(5 * k * columns + 1)) for k in (1, 2, 3))
+    spikes = random.choice([-4, 0, 4], size=(40, 80), p=[0.025, 0.95, 0.025])
+    return waves + spikes
