@@ -11,8 +11,11 @@ from ._boxes import box_iou as box_iou
 from ._progress import show_progress as show_progress
 from .datasets import load_bags as load_bags
 from .datasets import load_images as load_images
+from .models import SVDD as SVDD
 from .models import OneClassMIL as OneClassMIL
 from .models import RobustPCA as RobustPCA
+from .models import svdd_path as svdd_path
+from .solvers import chi2_distance as chi2_distance
 from .solvers import l1_regression as l1_regression
 from .solvers import rpca as rpca
 from .vision import discover as discover

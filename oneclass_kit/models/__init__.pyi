@@ -3,3 +3,7 @@ from .one_class_mil import Round as Round
 from .robust_pca import RobustPCA as RobustPCA
 from .subspace import fit_subspace as fit_subspace
 from .subspace import instance_errors as instance_errors
+from .svdd import SVDD as SVDD
+from .svdd_grid import SVDDPath as SVDDPath
+from .svdd_grid import SVDDTuner as SVDDTuner
+from .svdd_grid import svdd_path as svdd_path

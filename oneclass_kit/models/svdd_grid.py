@@ -1,0 +1,151 @@
+"""Many SVDD fits to the same samples, on distances computed once and with warm starts."""
+
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances, in_feature_space
+from ..solvers.svdd_dual import TOL, SVDDSolution, first_weights, solve_for_each_nu, solve_svdd
+from .svdd import SVDD
+
+__all__ = ["SVDDPath", "SVDDTuner", "svdd_path"]
+
+MAX_PATH_WEIGHTS = 50_000_000  # with their gradients, 800 MB
+
+
+class SVDDTuner:
+    """Refit SVDD quickly as ν and σ² change, as a slider needs.
+
+    Parameters
+    ----------
+    X, kernel, tol
+        As for `SVDD`.
+
+    Attributes
+    ----------
+    distances : Distances
+        ``distances.typical`` is the default σ².
+    """
+
+    def __init__(self, X: ArrayLike, kernel: str = "rbf", tol: float = TOL) -> None:
+        self._blank = SVDD(kernel=kernel, tol=tol)
+        self.distances = Distances(self._blank._training_rows(X), kernel, keep=True)
+        self._last: np.ndarray | None = None
+
+    def fit(self, nu: float = 0.1, sigma2: float | None = None) -> SVDD:
+        """Return a new fitted `SVDD`, started from the previous one."""
+        model = self._unfitted(nu, sigma2)._solve(self.distances, self._last)
+        self._last = model.alpha_
+        return model
+
+    def sigma2_grid(self, count: int = 30) -> np.ndarray:
+        """Return widths on a log scale, from a hundredth to a hundred times the default."""
+        return self.distances.typical * np.geomspace(0.01, 100, count)
+
+    def path(self, nus: ArrayLike, sigma2s: ArrayLike | None = None) -> "SVDDPath":
+        """Fit every pair of ν and σ²; see `svdd_path`."""
+        nus = _as_grid(nus, "nus")
+        sigma2s = _as_grid(self.sigma2_grid() if sigma2s is None else sigma2s, "sigma2s")
+        for end in (np.min, np.max):
+            self._unfitted(float(end(nus)), float(end(sigma2s)))
+        if len(nus) * len(sigma2s) * len(self.distances) > MAX_PATH_WEIGHTS:
+            raise ValueError(
+                f"A path holds at most {MAX_PATH_WEIGHTS:,} weights, one for each ν, σ² and "
+                "sample: use a coarser grid or fewer samples."
+            )
+        return SVDDPath(self, nus, sigma2s)
+
+    def _unfitted(self, nu: float, sigma2: float | None) -> SVDD:
+        model = copy(self._blank)
+        model.nu, model.sigma2 = nu, sigma2
+        model._check_parameters()
+        return model
+
+
+class SVDDPath:
+    """The fits on a grid of ν and σ². ``path[i, j]`` is the `SVDD` for ``nus[i], sigma2s[j]``.
+
+    Attributes
+    ----------
+    nus, sigma2s : ndarray
+    alphas : ndarray of shape (len(nus), len(sigma2s), n_samples)
+    support_fraction, outside_fraction : ndarray of shape (len(nus), len(sigma2s))
+    fits : list of lists of SVDD
+    """
+
+    def __init__(self, tuner: SVDDTuner, nus: np.ndarray, sigma2s: np.ndarray) -> None:
+        self.nus, self.sigma2s, self._tuner = nus, sigma2s, tuner
+        self.alphas = np.empty((len(nus), len(sigma2s), len(tuner.distances)))
+        self._gradients = np.empty_like(self.alphas)
+        self._n_iter = np.empty(self.alphas.shape[:2], int)
+        self._solve(np.argsort(-sigma2s))  # the widest kernel is the quickest from a cold start
+        self.support_fraction = np.count_nonzero(self.alphas, axis=2) / len(tuner.distances)
+
+    def __getitem__(self, cell: tuple[int, int]) -> SVDD:
+        i, j = cell
+        nu = float(self.nus[i])
+        solution = SVDDSolution.at(self.alphas[i, j], self._gradients[i, j], nu, self._n_iter[i, j])
+        model = self._tuner._unfitted(nu, float(self.sigma2s[j]))
+        return model._adopt(self._tuner.distances, solution)
+
+    @property
+    def fits(self) -> list[list[SVDD]]:
+        return [[self[i, j] for j in range(len(self.sigma2s))] for i in range(len(self.nus))]
+
+    @cached_property
+    def outside_fraction(self) -> np.ndarray:
+        fractions = [self[i, j].outside_fraction_ for i, j in np.ndindex(self._n_iter.shape)]
+        return np.reshape(fractions, self._n_iter.shape)
+
+    def _solve(self, columns: np.ndarray) -> None:
+        distances, tol = self._tuner.distances, self._tuner._blank.tol
+        has_width = distances.kernel in KERNELS_WITH_WIDTH
+        widths = [float(self.sigma2s[j]) if has_width else None for j in columns]
+        alphas = np.array([first_weights(distances, nu, widths[0]) for nu in self.nus])
+        buffer = None if distances.matrix is None else np.empty_like(distances.matrix)
+        for j, width in zip(columns, widths, strict=True):
+            if distances.matrix is not None:
+                D = in_feature_space(distances.matrix, width, buffer)
+                self._gradients[:, j], self._n_iter[:, j] = solve_for_each_nu(
+                    D, alphas, self.nus, tol
+                )
+            else:
+                for i, nu in enumerate(self.nus):
+                    fit = solve_svdd(distances, nu, width, alphas[i], tol)
+                    alphas[i], self._n_iter[i, j] = fit.alpha, fit.n_iter
+                    self._gradients[i, j] = fit.distances2 + fit.objective
+            self.alphas[:, j] = alphas
+
+
+def svdd_path(
+    X: ArrayLike,
+    nus: ArrayLike,
+    sigma2s: ArrayLike | None = None,
+    kernel: str = "rbf",
+    tol: float = TOL,
+) -> SVDDPath:
+    """Fit SVDD for every pair of ν and σ², each fit starting from its neighbour.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+    nus : array-like of floats in (0, 1]
+    sigma2s : array-like of positive floats, optional
+        In any order. By default, 30 widths around the median distance.
+    kernel, tol
+        As for `SVDD`.
+
+    Returns
+    -------
+    SVDDPath
+    """
+    return SVDDTuner(X, kernel, tol).path(nus, sigma2s)
+
+
+def _as_grid(values: ArrayLike, name: str) -> np.ndarray:
+    grid = np.array(values, dtype=float, ndmin=1)
+    if grid.ndim != 1 or not len(grid):
+        raise ValueError(f"{name} must be a flat list of one or more numbers.")
+    return grid
