@@ -10,7 +10,9 @@ from . import widgets as widgets
 from ._boxes import box_iou as box_iou
 from ._progress import show_progress as show_progress
 from .datasets import load_bags as load_bags
+from .datasets import load_frames as load_frames
 from .datasets import load_images as load_images
+from .datasets import load_table as load_table
 from .models import SVDD as SVDD
 from .models import OneClassMIL as OneClassMIL
 from .models import RobustPCA as RobustPCA

@@ -9,6 +9,8 @@ from .contaminated import ContaminatedCategory as ContaminatedCategory
 from .contaminated import contaminated_category as contaminated_category
 from .downloads import DownloadError as DownloadError
 from .downloads import download_public_data as download_public_data
+from .frames import Frames as Frames
+from .frames import load_frames as load_frames
 from .images import ImageSet as ImageSet
 from .images import SkippedImagesWarning as SkippedImagesWarning
 from .images import load_images as load_images
@@ -24,6 +26,9 @@ from .public import mil_benchmark as mil_benchmark
 from .scenes import Scenes as Scenes
 from .scenes import face_scenes as face_scenes
 from .scenes import object_scenes as object_scenes
+from .sheet import TableWarning as TableWarning
 from .sources import PHOTOGRAPHS as PHOTOGRAPHS
 from .sources import faces as faces
 from .sources import photograph as photograph
+from .tables import Table as Table
+from .tables import load_table as load_table

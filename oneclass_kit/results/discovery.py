@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from .. import plots
 from .._progress import progress
 from ..datasets.images import ImageSet
-from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, page_of, short_name
+from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
 from .exports import PathLike, new_file, new_folder, place_in, write_csv
 
 if TYPE_CHECKING:
@@ -120,10 +119,10 @@ class Discovery:
             images = self._originals()
             for index, width in zip(shown, images.sizes[shown, 0], strict=True):
                 thumbnail = images.read(index, THUMBNAIL_SIDE)
-                title = f"{short_name(self.names[index])}\n{scores[index]:.3g}"
+                title = f"{self.names[index]}\n{scores[index]:.3g}"
                 tiles.append((thumbnail, chosen[index][:, :4] * thumbnail.shape[1] / width, title))
         pictures, boxes, titles = map(list, zip(*tiles, strict=True))
-        return Picture.of(plots.gallery(pictures, boxes=boxes, titles=titles), caption)
+        return gallery_picture(pictures, titles, caption, boxes)
 
     def to_csv(
         self, path: PathLike, threshold: float | None = None, overwrite: bool = False

@@ -3,35 +3,48 @@
 import io
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+import numpy as np
+from PIL import Image
+
+from .. import plots
 
 PAGE_SIZE = 24
-THUMBNAIL_SIDE = 200
-_TITLE_LENGTH = 22
+THUMBNAIL_SIDE = 160
+_COLUMNS = 6
 
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    """A finished figure, which a notebook shows when it is a cell's last value."""
+    """A finished picture, which a notebook shows when it is a cell's last value."""
 
     png: bytes
     caption: str
-
-    @classmethod
-    def of(cls, figure: "Figure", caption: str) -> "Picture":
-        """Draw `figure`."""
-        buffer = io.BytesIO()
-        figure.savefig(buffer, format="png", dpi=80, bbox_inches="tight")
-        return cls(buffer.getvalue(), caption)
 
     def __repr__(self) -> str:
         return self.caption
 
     def _repr_png_(self) -> bytes:
         return self.png
+
+
+def gallery_picture(
+    images: list[np.ndarray],
+    titles: list[str],
+    caption: str,
+    boxes: Any = None,
+    columns: int = _COLUMNS,
+) -> Picture:
+    """Draw a gallery without touching pyplot's figures."""
+    from matplotlib.figure import Figure
+
+    sheet = plots.gallery(
+        images, boxes, titles=titles, columns=columns, ax=Figure().add_subplot()
+    ).images[0]
+    buffer = io.BytesIO()
+    Image.fromarray(np.asarray(sheet.get_array())).save(buffer, "PNG")
+    return Picture(buffer.getvalue(), caption)
 
 
 def page_of(items: Any, page: int, size: int) -> tuple[Any, str]:
@@ -42,9 +55,3 @@ def page_of(items: Any, page: int, size: int) -> tuple[Any, str]:
     if not 1 <= page <= n_pages:
         raise ValueError(f"There is no page {page}. Pages run from 1 to {n_pages}.")
     return items[(page - 1) * size : page * size], f"Page {page} of {n_pages}"
-
-
-def short_name(name: str) -> str:
-    """Keep the end of a name that is too long for a thumbnail's title."""
-    name = "".join(letter if letter.isprintable() else "?" for letter in name)
-    return name if len(name) <= _TITLE_LENGTH else "…" + name[1 - _TITLE_LENGTH :]

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from .. import plots
 from .._progress import progress
 from ..datasets.images import ImageSet
-from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, page_of, short_name
+from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
 from .exports import PathLike, new_folder, place_in, write_csv
 
 if TYPE_CHECKING:
@@ -85,9 +84,8 @@ class Ranking:
         names, verdicts = self.names, np.where(self.kept, "keep", "DROP")
         for index in set(shown) - set(self._thumbnails):
             self._thumbnails[index] = self.images.read(index, THUMBNAIL_SIDE)
-        titles = [f"{short_name(names[i])}\n{verdicts[i]} {self.scores[i]:.3g}" for i in shown]
-        figure = plots.gallery([self._thumbnails[index] for index in shown], titles=titles)
-        return Picture.of(figure, caption)
+        titles = [f"{names[i]}\n{verdicts[i]} {self.scores[i]:.3g}" for i in shown]
+        return gallery_picture([self._thumbnails[index] for index in shown], titles, caption)
 
     def to_csv(self, path: PathLike, overwrite: bool = False) -> None:
         """Write `table` as CSV."""

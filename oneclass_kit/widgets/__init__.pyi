@@ -1,6 +1,10 @@
+from .bag_classifier_panel import BagClassifierPanel as BagClassifierPanel
 from .controls import log_slider as log_slider
 from .controls import slider as slider
+from .discovery_panel import DiscoveryPanel as DiscoveryPanel
 from .l1_panel import L1Panel as L1Panel
 from .mil_panel import MILPanel as MILPanel
 from .panel import Panel as Panel
 from .rpca_panel import RPCAPanel as RPCAPanel
+from .saliency_panel import SaliencyPanel as SaliencyPanel
+from .threshold_panel import ThresholdPanel as ThresholdPanel
