@@ -20,6 +20,11 @@ def lesson_paths() -> list[Path]:
     return sorted(shipped("notebooks").glob("[0-9][0-9]_*.ipynb"))
 
 
+def cell_tags(cell: NotebookNode) -> list[str]:
+    """Return the tags of a cell, such as "solution" or "public-photo"."""
+    return cell.metadata.get("tags", [])
+
+
 def copy_lessons(folder: str | Path, student: bool = False) -> dict[str, str]:
     """Copy the lessons into `folder`, but never over a notebook whose cells were edited.
 
@@ -49,9 +54,9 @@ def copy_lessons(folder: str | Path, student: bool = False) -> dict[str, str]:
         notebook, target = nbformat.read(source, as_version=4), folder / source.name
         if student:
             _remove_answers(notebook)
-        fresh = _fingerprint(notebook)
-        state = report[source.name] = _state(target, fresh, record.get(source.name))
-        if state in ("copied", "updated") or (student and state == "unchanged"):
+        fresh = {"cells": _fingerprint(notebook), "student": student}
+        state = report[source.name] = _state(target, fresh, record.get(source.name, fresh))
+        if state in ("copied", "updated"):
             _write_whole(target, nbformat.writes(notebook) + "\n")
         if state != "kept":
             record[source.name] = fresh
@@ -59,14 +64,16 @@ def copy_lessons(folder: str | Path, student: bool = False) -> dict[str, str]:
     return report
 
 
-def _state(target: Path, fresh: str, recorded: str | None) -> str:
+def _state(target: Path, fresh: dict, recorded: dict) -> str:
     if not target.exists():
         return "copied"
     try:
         present = _fingerprint(nbformat.read(target, as_version=4))
-    except (ValueError, AttributeError, nbformat.ValidationError):  # damaged, but still theirs
+    except (ValueError, AttributeError, nbformat.ValidationError):  # damaged, but theirs
         return "kept"
-    return "unchanged" if present == fresh else "updated" if present == recorded else "kept"
+    if present == recorded["cells"] and recorded != fresh:
+        return "updated"
+    return "unchanged" if present == fresh["cells"] else "kept"
 
 
 def _fingerprint(notebook: NotebookNode) -> str:
@@ -76,7 +83,7 @@ def _fingerprint(notebook: NotebookNode) -> str:
 
 
 def _remove_answers(notebook: NotebookNode) -> None:
-    notebook.cells = [c for c in notebook.cells if "solution" not in c.metadata.get("tags", [])]
+    notebook.cells = [cell for cell in notebook.cells if "solution" not in cell_tags(cell)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from ..datasets import data_folder, has_public_data
+from .lessons import cell_tags
 
 MAX_BYTES = 1_200_000
 PHOTO_NOTICE = (
@@ -36,7 +37,7 @@ def tidy(notebook: NotebookNode) -> None:
         cell.metadata = nbformat.from_dict(
             {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
         )
-        tags = cell.metadata.get("tags", [])
+        tags = cell_tags(cell)
         if "public-photo" in tags and "nbval-ignore-output" not in tags:
             tags.append("nbval-ignore-output")
         for output in cell.get("outputs", []):
@@ -61,7 +62,7 @@ def faults(notebook: NotebookNode) -> list[str]:
             text += re.sub(r"base64,[\w+/=]+", "", data.get("text/html", ""))
             if machine_path.search(text):
                 found.append(f"cell {number} prints a path of this machine: {text[:200]!r}")
-            elif output.get("name") == "stderr" and "nbval-ignore-output" not in _tags(cell):
+            elif output.get("name") == "stderr" and "nbval-ignore-output" not in cell_tags(cell):
                 found.append(f"cell {number} prints a warning: {text[:200]!r}")
     if (size := len(nbformat.writes(notebook))) > MAX_BYTES:
         found.append(f"it takes {size:,} bytes, and the limit is {MAX_BYTES:,}")
@@ -84,10 +85,6 @@ def refresh(path: Path) -> list[str]:
     if not found:
         nbformat.write(notebook, path)
     return found
-
-
-def _tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
 
 
 def _shows_picture(data: dict) -> bool:

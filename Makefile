@@ -1,0 +1,58 @@
+# `make lab` and `make test` need only Python 3.11+ and make. `make help` lists the rest.
+PYTHON ?= python3
+VENV ?= .venv
+ARGS ?=
+BIN := $(VENV)/bin
+
+.PHONY: lab test lint data bench experiments outputs site student wheel help
+
+lab: $(VENV)/.has-base ## Open JupyterLab on the first lesson
+	$(BIN)/oneclass-kit lab notebooks $(ARGS)
+
+# An empty data folder keeps the run on built-in data, unless ONECLASS_KIT_DATA names another.
+test: $(VENV)/.has-test ## Run the unit tests, and every lesson under strict nbval
+	@mkdir -p $(VENV)/no-data
+	ONECLASS_KIT_DATA="$${ONECLASS_KIT_DATA:-$(abspath $(VENV))/no-data}" \
+	$(BIN)/python -m pytest -m "not browser and not deep" $(ARGS)
+
+lint: $(VENV)/.has-dev ## Run ruff and mypy
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+data: $(VENV)/.has-base ## Download the public data sets
+	$(BIN)/oneclass-kit data $(ARGS)
+
+bench: $(VENV)/.has-bench ## Time the kit against its peers
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+experiments: $(VENV)/.has-base ## Run the full protocols, and rewrite docs/results.md's tables
+	$(BIN)/python -m oneclass_kit.experiments $(ARGS)
+
+outputs: $(VENV)/.has-base ## Rerun the lessons on the public data, and store their outputs
+	$(BIN)/python -m oneclass_kit.course.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
+
+site: $(VENV)/.has-base ## Render the lessons to HTML in site/
+	$(BIN)/python -m oneclass_kit.course.website site
+
+student: $(VENV)/.has-base ## Write a copy without solutions or outputs to build/student/
+	$(BIN)/oneclass-kit copy build/student --student
+
+wheel: $(VENV)/.has-dev ## Build the source archive and, from it, the wheel, in dist/
+	$(BIN)/python -m build $(ARGS)
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 13
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+	"Python 3.11 or newer is needed. Name one, as in: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-base: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable ".[$*]"
+	@touch $@ $(VENV)/.has-base

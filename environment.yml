@@ -1,0 +1,26 @@
+# conda env create -f environment.yml && conda activate oneclass-kit && oneclass-kit lab notebooks
+name: oneclass-kit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - lazy_loader>=0.4
+  - matplotlib-base>=3.9
+  - nbval>=0.11
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=11
+  - pooch>=1.8
+  - scikit-image>=0.25
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - -e .[test]

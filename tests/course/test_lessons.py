@@ -1,0 +1,155 @@
+"""Copies of the lessons, their stored outputs, and the site."""
+
+import base64
+import io
+import re
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+from PIL import Image
+
+from oneclass_kit.course import copy_lessons, lesson_paths, lessons, outputs, website
+from oneclass_kit.course.cli import main
+
+each_lesson = pytest.mark.parametrize("path", lesson_paths(), ids=lambda path: path.stem)
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def write(path, source, **cell):
+    nbformat.write(new_notebook(cells=[new_code_cell(source, **cell)]), path)
+
+
+@pytest.fixture
+def originals(tmp_path, monkeypatch):
+    folder = tmp_path / "originals"
+    folder.mkdir()
+    write(folder / "00_a.ipynb", "a = 1")
+    write(folder / "01_b.ipynb", "b = 1")
+    monkeypatch.setattr(lessons, "shipped", lambda name: folder)
+    return folder
+
+
+def test_a_new_release_updates_all_but_the_edited_lessons(originals, tmp_path):
+    mine = tmp_path / "my lessons é"
+    assert set(copy_lessons(mine).values()) == {"copied"}
+    write(mine / "00_a.ipynb", "a = 'mine'")
+    write(originals / "00_a.ipynb", "a = 2")
+    write(originals / "01_b.ipynb", "b = 2")
+    assert copy_lessons(mine) == {"00_a.ipynb": "kept", "01_b.ipynb": "updated"}
+    assert copy_lessons(mine) == {"00_a.ipynb": "kept", "01_b.ipynb": "unchanged"}
+    assert read(mine / "00_a.ipynb").cells[0].source == "a = 'mine'"
+    assert read(mine / "01_b.ipynb").cells[0].source == "b = 2"
+
+
+@pytest.mark.parametrize("student", [False, True])
+def test_a_second_copy_keeps_the_outputs_of_the_learners_run(originals, tmp_path, student):
+    copy_lessons(tmp_path, student)
+    write(tmp_path / "00_a.ipynb", "a = 1", outputs=[new_output("stream", text="mine")])
+    copy_lessons(tmp_path, student)
+    assert read(tmp_path / "00_a.ipynb").cells[0].outputs[0].text == "mine"
+
+
+def test_a_student_copy_over_a_full_one_loses_the_outputs(originals, tmp_path):
+    write(originals / "00_a.ipynb", "a = 1", outputs=[new_output("stream", text="ours")])
+    copy_lessons(tmp_path)
+    copy_lessons(tmp_path, student=True)
+    assert not read(tmp_path / "00_a.ipynb").cells[0].outputs
+
+
+@pytest.mark.parametrize("content", [b"", b"{", b"[]", b"{}", b"\xff"])
+def test_a_damaged_notebook_is_kept(originals, tmp_path, content):
+    (tmp_path / "00_a.ipynb").write_bytes(content)
+    assert copy_lessons(tmp_path)["00_a.ipynb"] == "kept"
+    assert (tmp_path / "00_a.ipynb").read_bytes() == content
+
+
+def test_the_originals_cannot_become_a_student_copy(originals):
+    with pytest.raises(SystemExit, match="holds the originals"):
+        main(["copy", str(originals), "--student"])
+
+
+def test_the_student_copy_has_exercises_and_hints_but_no_solutions_or_outputs(tmp_path):
+    main(["copy", str(tmp_path), "--student"])
+    cells = [cell for path in lesson_paths() for cell in read(tmp_path / path.name).cells]
+    tags = {tag for cell in cells for tag in lessons.cell_tags(cell)}
+    assert {"exercise", "hint"} <= tags and "solution" not in tags
+    assert not any(cell.get("outputs") for cell in cells)
+
+
+def test_lab_opens_the_first_lesson_and_leaves_jupyters_safety_alone(
+    originals, tmp_path, monkeypatch
+):
+    options = []
+    monkeypatch.setattr("jupyterlab.labapp.main", lambda argv: options.extend(argv))
+    main(["lab", str(tmp_path / "mine"), "--port=8890"])
+    assert (tmp_path / "mine" / "01_b.ipynb").exists()
+    assert [option for option in options if option != "--allow-root"] == [
+        f"--ServerApp.root_dir={(tmp_path / 'mine').resolve()}",
+        "--LabApp.default_url=/lab/tree/00_a.ipynb",
+        "--port=8890",
+    ]
+
+
+def picture_cell(tags):
+    buffer = io.BytesIO()
+    noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(buffer, "png")
+    data = {
+        "image/png": base64.b64encode(buffer.getvalue()).decode(),
+        "application/vnd.jupyter.widget-view+json": {"model_id": "1"},
+    }
+    shown = [new_output("stream", text="0.83"), new_output("display_data", data)]
+    return new_code_cell("", outputs=shown, metadata={"tags": tags})
+
+
+def test_tidying_drops_widget_state_and_public_photographs_only():
+    notebook = new_notebook(cells=[picture_cell([]), picture_cell(["public-photo"])])
+    notebook.metadata.widgets = {"state": {}}
+    outputs.tidy(notebook)
+    nbformat.validate(notebook)
+    ours, public = notebook.cells
+    assert "widgets" not in notebook.metadata
+    assert list(ours.outputs[1].data) == ["image/png"]
+    assert public.outputs[0].text == "0.83"
+    assert set(public.outputs[1].data.values()) == {outputs.PHOTO_NOTICE}
+
+
+def test_a_lesson_that_prints_a_machine_path_is_not_rewritten(tmp_path):
+    path = tmp_path / "lesson.ipynb"
+    write(path, f"print({(Path.home() / 'photos').as_posix()!r})")
+    assert "path of this machine" in outputs.refresh(path)[0]
+    assert not read(path).cells[0].outputs
+
+
+@each_lesson
+def test_a_lesson_is_stored_run_and_tidy(path):
+    notebook = read(path)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert "jupyter.widget-" not in path.read_text(encoding="utf-8")
+    assert not outputs.faults(notebook)
+    for cell in code:
+        assert len(cell.source.splitlines()) <= 25, cell.source
+        if "public-photo" in lessons.cell_tags(cell):
+            assert "image/" not in str(cell.outputs)
+
+
+@each_lesson
+def test_a_lessons_links_work_wherever_it_is_copied(path):
+    text = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    targets = re.findall(r"\]\((?!http)(?:\./)?([\w./-]+\.\w+)(?:#[^)]*)?\)", text)
+    assert set(targets) <= {lesson.name for lesson in lesson_paths()}
+
+
+def test_the_site_has_maths_pictures_and_links_between_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr(website, "lesson_paths", lambda: lesson_paths()[:2])
+    first, second = (page.read_text("utf-8") for page in website.build_site(tmp_path))
+    assert (tmp_path / "index.html").read_text("utf-8") == first
+    assert 'href="01_robust_pca.html' in first and '.ipynb"' not in first
+    assert "MathJax" in second and "data:image/png" in second and "<details>" in second
