@@ -29,7 +29,7 @@ class Case:
 
 @dataclass
 class Budget:
-    """A quantity, such as memory, that ``measure()`` returns and that should stay within `limit`."""
+    """A quantity, such as memory, that ``measure()`` returns, to be kept within `limit`."""
 
     work: str
     measure: Callable[[], float]
@@ -61,7 +61,7 @@ class Row:
 
 
 def best_time(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, float, Any]:
-    """Return the best time of several calls, the time that Numba spent compiling, and the result."""
+    """Return the best time of several calls, the time spent compiling, and the result."""
     compilation = event.TimingListener()
     times: list[float] = []
     with event.install_listener("numba:compiler_lock", compilation):

@@ -14,6 +14,7 @@ from .datasets import load_frames as load_frames
 from .datasets import load_images as load_images
 from .datasets import load_table as load_table
 from .models import SVDD as SVDD
+from .models import MILClassifier as MILClassifier
 from .models import OneClassMIL as OneClassMIL
 from .models import RobustPCA as RobustPCA
 from .models import svdd_path as svdd_path

@@ -1,3 +1,7 @@
+from .mil_baselines import InstanceSVM as InstanceSVM
+from .mil_baselines import MIGraph as MIGraph
+from .mil_baselines import WitnessSVM as WitnessSVM
+from .mil_classifier import MILClassifier as MILClassifier
 from .one_class_mil import OneClassMIL as OneClassMIL
 from .one_class_mil import Round as Round
 from .robust_pca import RobustPCA as RobustPCA
@@ -7,3 +11,7 @@ from .svdd import SVDD as SVDD
 from .svdd_grid import SVDDPath as SVDDPath
 from .svdd_grid import SVDDTuner as SVDDTuner
 from .svdd_grid import svdd_path as svdd_path
+from .svdd_selection import Selection as Selection
+from .svdd_selection import paper_nu_rule as paper_nu_rule
+from .svdd_selection import paper_sigma2_rule as paper_sigma2_rule
+from .svdd_selection import select_svdd as select_svdd

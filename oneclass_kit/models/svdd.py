@@ -202,7 +202,7 @@ def _is_positive(value: Any) -> bool:
 
 
 def _check_kernel_matrix(K: np.ndarray) -> None:
-    """Refuse the usual mix-ups, judging by some rows: features or distances in place of a kernel."""
+    """Refuse features or distances in place of a kernel, judging by some of the rows."""
     if K.shape[0] != K.shape[1]:
         raise ValueError(f"A precomputed kernel must be a square matrix, not of shape {K.shape}.")
     step = len(K) // 64 + 1

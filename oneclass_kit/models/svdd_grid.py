@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances, in_feature_space
+from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances, distance_blocks, in_feature_space
 from ..solvers.svdd_dual import TOL, SVDDSolution, first_weights, solve_for_each_nu, solve_svdd
 from .svdd import SVDD
 
@@ -84,11 +84,8 @@ class SVDDPath:
         self.support_fraction = np.count_nonzero(self.alphas, axis=2) / len(tuner.distances)
 
     def __getitem__(self, cell: tuple[int, int]) -> SVDD:
-        i, j = cell
-        nu = float(self.nus[i])
-        solution = SVDDSolution.at(self.alphas[i, j], self._gradients[i, j], nu, self._n_iter[i, j])
-        model = self._tuner._unfitted(nu, float(self.sigma2s[j]))
-        return model._adopt(self._tuner.distances, solution)
+        model = self._tuner._unfitted(float(self.nus[cell[0]]), float(self.sigma2s[cell[1]]))
+        return model._adopt(self._tuner.distances, self._solution(*cell))
 
     @property
     def fits(self) -> list[list[SVDD]]:
@@ -96,13 +93,36 @@ class SVDDPath:
 
     @cached_property
     def outside_fraction(self) -> np.ndarray:
-        fractions = [self[i, j].outside_fraction_ for i, j in np.ndindex(self._n_iter.shape)]
+        spheres = (self._solution(i, j) for i, j in np.ndindex(self._n_iter.shape))
+        fractions = [np.mean(sphere.distances2 > sphere.radius2) for sphere in spheres]
         return np.reshape(fractions, self._n_iter.shape)
+
+    def accepted_fraction(self, Z: ArrayLike) -> np.ndarray:
+        """Return the share of the rows of `Z` inside each sphere of the grid."""
+        distances = self._tuner.distances
+        if distances.kernel == "precomputed":
+            raise ValueError("For a precomputed kernel, call predict on path[i, j].")
+        rows = self._tuner._blank._rows(Z, reset=False)
+        spheres = (self._solution(i, j) for i, j in np.ndindex(self._n_iter.shape))
+        limits = np.reshape([s.radius2 + s.objective for s in spheres], self._n_iter.shape)
+        inside = np.zeros(limits.shape)
+        for block in distance_blocks(rows, distances.X, distances.kernel):
+            for j in range(len(self.sigma2s)):
+                D = in_feature_space(block, self._width(j), np.empty_like(block))
+                inside[:, j] += (limits[:, j] >= D @ self.alphas[:, j].T).sum(axis=0)
+        return inside / len(rows)
+
+    def _solution(self, i: int, j: int) -> SVDDSolution:
+        alpha, gradient = self.alphas[i, j], self._gradients[i, j]
+        return SVDDSolution.at(alpha, gradient, self.nus[i], self._n_iter[i, j])
+
+    def _width(self, j: int) -> float | None:
+        has_width = self._tuner.distances.kernel in KERNELS_WITH_WIDTH
+        return float(self.sigma2s[j]) if has_width else None
 
     def _solve(self, columns: np.ndarray) -> None:
         distances, tol = self._tuner.distances, self._tuner._blank.tol
-        has_width = distances.kernel in KERNELS_WITH_WIDTH
-        widths = [float(self.sigma2s[j]) if has_width else None for j in columns]
+        widths = [self._width(j) for j in columns]
         alphas = np.array([first_weights(distances, nu, widths[0]) for nu in self.nus])
         buffer = None if distances.matrix is None else np.empty_like(distances.matrix)
         for j, width in zip(columns, widths, strict=True):

@@ -31,5 +31,5 @@ def require_non_negative(rows: np.ndarray, name: str) -> None:
         row, column = np.argwhere(rows < 0)[0]
         raise ValueError(
             f"Negative values in data: {name} has {rows[row, column]:g} at row {row}, column "
-            f"{column}. χ² compares non-negative histograms; for signed features use the RBF kernel."
+            f"{column}. χ² compares histograms; for signed features use the RBF kernel."
         )

@@ -4,7 +4,8 @@ A sphere depends on distances alone. Working with them treats all kernels alike,
 digits that a wide kernel, nearly 1 everywhere, would lose.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -98,15 +99,20 @@ def weighted_sums(
     Z: np.ndarray, points: np.ndarray, weights: np.ndarray, kernel: str, sigma2: float | None
 ) -> np.ndarray:
     """Return Σⱼ weightsⱼ D(z, pointsⱼ) for each row z of `Z`, a block at a time."""
-    sums = np.empty(len(Z))
-    to_points = (
-        (lambda rows: chi2_between(points, rows).T) if kernel == "chi2" else _Euclidean(points)
-    )
+    blocks = distance_blocks(Z, points, kernel)
+    return np.concatenate([in_feature_space(block, sigma2) @ weights for block in blocks])
+
+
+def distance_blocks(Z: np.ndarray, points: np.ndarray, kernel: str) -> Iterator[np.ndarray]:
+    """Yield the distances from a few rows of `Z` at a time to all of `points`."""
+    to_points = partial(_chi2_to, points) if kernel == "chi2" else _Euclidean(points)
     step = max(256 if kernel == "chi2" else 32, _BLOCK // len(points))
     for start in range(0, len(Z), step):
-        block = np.ascontiguousarray(to_points(Z[start : start + step]))
-        sums[start : start + step] = in_feature_space(block, sigma2) @ weights
-    return sums
+        yield to_points(Z[start : start + step])
+
+
+def _chi2_to(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(chi2_between(points, rows).T)
 
 
 class _Euclidean:

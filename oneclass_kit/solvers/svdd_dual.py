@@ -226,7 +226,7 @@ def _smo_for_each(
 
 @jit(inline="always")
 def _ranked(value: float, index: int) -> int:
-    """Pack a positive value and its index in an integer, whose maximum vectorises as argmax won't."""
+    """Pack a positive value with its index: an integer maximum vectorises, and argmax doesn't."""
     return np.float64(value).view(np.int64) & ~_INDEX_BITS | index
 
 
