@@ -83,3 +83,33 @@ def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
 def split_like(values: np.ndarray, bags: list[np.ndarray]) -> list[np.ndarray]:
     """Cut one value an instance back into one array a bag."""
     return np.split(values, np.cumsum([len(bag) for bag in bags[:-1]], dtype=int))
+
+
+def pool(reduce: np.ufunc, values: np.ndarray, sizes: ArrayLike) -> np.ndarray:
+    """Reduce the rows of each bag to one, where `values` stacks bags of the given sizes."""
+    return reduce.reduceat(values, np.cumsum(sizes) - sizes)
+
+
+class BagScaler:
+    """Standardises features as in the training bags, and drops those that are constant there.
+
+    Every bag has the same weight, so that one very large bag does not set the scale.
+    """
+
+    def __init__(self, bags: list[np.ndarray]) -> None:
+        instances = np.concatenate(bags, dtype=float)
+        self.varies = np.ptp(instances, axis=0) > 0
+        if not self.varies.any():
+            raise ValueError("All instances are identical. Give features that tell them apart.")
+        sizes = np.array([len(bag) for bag in bags])
+        self.weights = np.repeat(1 / sizes / len(bags), sizes)
+        instances = instances[:, self.varies]
+        self.mean = self.weights @ instances
+        self.deviation = np.sqrt(self.weights @ (instances - self.mean) ** 2)
+
+    def stack(self, bags: list[np.ndarray]) -> np.ndarray:
+        """Return the standardised instances of all the bags, as one array."""
+        return (np.concatenate(bags)[:, self.varies] - self.mean) / self.deviation
+
+    def __call__(self, bags: list[np.ndarray]) -> list[np.ndarray]:
+        return split_like(self.stack(bags), bags)

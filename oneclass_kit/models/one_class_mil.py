@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._parallel import parallel_map
 from ._bags import check_bags, check_choice, check_counts
-from .subspace import fit_subspace, instance_errors
+from .subspace import fit_subspace, held_out_subspaces, instance_errors, measure_bags
 
 __all__ = ["OneClassMIL", "Round"]
 
@@ -43,7 +43,7 @@ class Round:
     @property
     def objective(self) -> float:
         """The mean error of the instances labelled positive."""
-        return float(_chosen(self.errors, self.labels).mean())
+        return float(np.concatenate(chosen_instances(self.errors, self.labels)).mean())
 
 
 class OneClassMIL(BaseEstimator):
@@ -156,7 +156,7 @@ class OneClassMIL(BaseEstimator):
         """Return minus the error of each instance of new bags: larger is more typical."""
         check_is_fitted(self)
         checked = check_bags(bags, self.n_features_in_)
-        return [-instance_errors(self.components_, bag) for bag in checked]
+        return [-errors for errors in measure_bags(instance_errors, [self.components_], checked)]
 
     def score_samples(self, bags: Iterable[ArrayLike]) -> np.ndarray:
         """Return the mean score of each bag's `rho` best instances."""
@@ -193,26 +193,19 @@ class OneClassMIL(BaseEstimator):
     def _round(
         self, bags: list[np.ndarray], labels: list[np.ndarray], lam_guess: float | None
     ) -> Round:
-        chosen = _chosen(bags, labels)
-        components, lam = fit_subspace(chosen, self.lam, self.subspace, self.max_rank, lam_guess)
-        fold_of_bag = np.arange(len(bags)) % self.n_folds
-        fold_of_chosen = np.repeat(fold_of_bag, [marks.sum() for marks in labels])
-        without_fold = {}
-        for fold in np.unique(fold_of_chosen):
-            others = chosen[fold_of_chosen != fold]
-            if len(others):
-                without_fold[fold], _ = fit_subspace(
-                    others, self.lam, self.subspace, self.max_rank, lam
-                )
-        errors = [
-            instance_errors(without_fold.get(fold, components), bag)
-            for bag, fold in zip(bags, fold_of_bag, strict=True)
-        ]
+        chosen = chosen_instances(bags, labels)
+        options = (self.subspace, self.max_rank)
+        components, lam = fit_subspace(np.concatenate(chosen), self.lam, *options, lam_guess)
+        held_out = held_out_subspaces(
+            chosen, self.n_folds, lambda others: fit_subspace(others, self.lam, *options, lam)[0]
+        )
+        errors = measure_bags(instance_errors, held_out or [components], bags)
         return Round(labels, components, lam, errors)
 
 
-def _chosen(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> np.ndarray:
-    return np.concatenate([values[marks] for values, marks in zip(per_bag, labels, strict=True)])
+def chosen_instances(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> list[np.ndarray]:
+    """Keep the rows of each array that are labelled positive."""
+    return [values[marks] for values, marks in zip(per_bag, labels, strict=True)]
 
 
 def _smallest(errors: np.ndarray, rho: int, prefer: np.ndarray | None = None) -> np.ndarray:

@@ -1,15 +1,19 @@
 """The two steps of Algorithm 1: fit a subspace to instances, and score instances against it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..solvers import RPCAResult, l1_regression, rpca
+from ._bags import split_like
 
 __all__ = ["fit_subspace", "instance_errors"]
 
 _TOLERANCE = 1e-3  # on the duality gap; the subspace only has to rank instances
 _LAM_STEP = 0.75
 _MAX_LAM_TRIALS = 20
+_ROWS_A_CALL = 1000  # small bags share a call to the solver; large ones are not all copied at once
 
 
 def fit_subspace(
@@ -65,6 +69,44 @@ def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> RPCAResult:
             lam = lam / _LAM_STEP if too_small else lam * _LAM_STEP
         split = rpca(instances, lam, tol=_TOLERANCE, warm_start=split)
     return split
+
+
+def held_out_subspaces(
+    chosen: list[np.ndarray], n_folds: int, fit: Callable[[np.ndarray], np.ndarray]
+) -> list[np.ndarray]:
+    """Deal the bags into folds in turn, and `fit` each fold the chosen instances of the others.
+
+    The list is empty if some fold would be left with nothing to learn from.
+    """
+    n_folds = min(n_folds, len(chosen))
+    instances = np.concatenate(chosen)
+    folds = np.repeat(np.arange(len(chosen)) % n_folds, [len(rows) for rows in chosen])
+    if len(np.unique(folds)) == 1:
+        return []
+    return [fit(instances[folds != fold]) for fold in range(n_folds)]
+
+
+def measure_bags(
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    subspaces: list[np.ndarray],
+    bags: list[np.ndarray],
+) -> list[np.ndarray]:
+    """Return ``measure(subspace, bag)`` for each bag, taking the subspaces in turn."""
+    results: dict[int, np.ndarray] = {}
+    bags_a_call = max(1, _ROWS_A_CALL // max(len(bag) for bag in bags))
+    for fold, components in enumerate(subspaces):
+        members = range(fold, len(bags), len(subspaces))
+        for first in range(0, len(members), bags_a_call):
+            indices = members[first : first + bags_a_call]
+            batch = [bags[index] for index in indices]
+            values = measure(components, np.concatenate(batch))
+            results.update(zip(indices, split_like(values, batch), strict=True))
+    return [results[index] for index in range(len(bags))]
+
+
+def absolute_residuals(components: np.ndarray, bag: np.ndarray) -> np.ndarray:
+    """Return what l1 regression leaves of each entry of `bag`."""
+    return np.abs(bag - l1_regression(components, bag).coef @ components)
 
 
 def instance_errors(components: ArrayLike, bag: ArrayLike) -> np.ndarray:
