@@ -15,3 +15,5 @@ from .svdd_selection import Selection as Selection
 from .svdd_selection import paper_nu_rule as paper_nu_rule
 from .svdd_selection import paper_sigma2_rule as paper_sigma2_rule
 from .svdd_selection import select_svdd as select_svdd
+from .whitening import Whitening as Whitening
+from .whitening import unit_rows as unit_rows
