@@ -58,7 +58,7 @@ def parallel_map(
     if _inside_task():
         return [function(item) for item in items]
     if n_jobs is None:
-        n_jobs = get_active_backend()[1] or thread_count()
+        n_jobs = _default_n_jobs()
     if n_jobs == 1 or len(items) < 2:
         return [function(item) for item in progress(items, description)]
     run = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator")
@@ -72,6 +72,14 @@ def one_blas_thread() -> Iterator[None]:
     """Keep BLAS on one thread, while our own threads fill the cores."""
     with _native_pools().limit(limits=1, user_api="blas"):
         yield
+
+
+def _default_n_jobs() -> int:
+    if configured := get_active_backend()[1]:
+        return configured
+    # Only a backend that the user chose overrides a preference for threads. Use all its workers.
+    backend, _ = get_active_backend(prefer="threads")
+    return thread_count() if getattr(backend, "uses_threads", False) else -1
 
 
 def _inside_task() -> bool:

@@ -37,8 +37,11 @@ def imported_names(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def level(part):
-    return -1 if part.startswith("_") else LEVELS[part]
+def may_import(part, other):
+    """The private modules at the top of the package are below everything."""
+    if other == part or other.startswith("_"):
+        return True
+    return part in LEVELS and other in LEVELS and LEVELS[other] < LEVELS[part]
 
 
 def test_each_part_imports_only_from_below():
@@ -50,9 +53,8 @@ def test_each_part_imports_only_from_below():
             other = rest.partition(".")[0]
             if top in PEERS:
                 wrong.append(f"{path.name} imports the peer {name}")
-            elif top == "oneclass_kit" and other != part and not other.startswith("_"):
-                if other not in LEVELS or level(other) >= level(part):
-                    wrong.append(f"{part}/{path.name} imports {name}")
+            elif top == "oneclass_kit" and not may_import(part, other):
+                wrong.append(f"{part}/{path.name} imports {name}")
     assert not wrong
 
 
