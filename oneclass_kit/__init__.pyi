@@ -18,7 +18,12 @@ from .models import MILClassifier as MILClassifier
 from .models import OneClassMIL as OneClassMIL
 from .models import RobustPCA as RobustPCA
 from .models import svdd_path as svdd_path
+from .results import find_instances as find_instances
+from .results import split_low_rank as split_low_rank
 from .solvers import chi2_distance as chi2_distance
 from .solvers import l1_regression as l1_regression
 from .solvers import rpca as rpca
+from .storage import load as load
+from .storage import save as save
 from .vision import discover as discover
+from .vision import rank_images as rank_images

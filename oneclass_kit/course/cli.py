@@ -22,7 +22,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         else:
             _copy(options.folder, options.student)
         if options.command == "lab":
-            _open_lab(options.folder, for_jupyter)
+            port = [] if options.port is None else [f"--port={options.port}"]
+            _open_lab(options.folder, port + for_jupyter)
     except (OSError, ValueError) as error:
         sys.exit(f"oneclass-kit: {error}")
     except KeyboardInterrupt:
@@ -39,9 +40,10 @@ def _parser() -> argparse.ArgumentParser:
     lab = commands.add_parser(
         "lab",
         help="copy the lessons to a folder, keeping your edits, and open JupyterLab there",
-        epilog="Other options go to JupyterLab. Write them as --no-browser or --port=8890.",
+        epilog="Other options go to JupyterLab. Write them as --no-browser or --name=value.",
         allow_abbrev=False,
     )
+    lab.add_argument("--port", type=int, help="default: 8888, or the next that is free")
     copy = commands.add_parser("copy", help="only copy the lessons; --student for a hand-out")
     for command in (lab, copy):
         command.add_argument(

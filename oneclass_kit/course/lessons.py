@@ -33,7 +33,7 @@ def copy_lessons(folder: str | Path, student: bool = False) -> dict[str, str]:
     folder : str or Path
         Created if need be.
     student : bool
-        Leave out the solutions and the outputs. Hints stay.
+        Leave out the solutions and the outputs. Hints stay. A student copy remains one.
 
     Returns
     -------
@@ -49,6 +49,7 @@ def copy_lessons(folder: str | Path, student: bool = False) -> dict[str, str]:
     folder.mkdir(parents=True, exist_ok=True)
     record_path = folder / _RECORD
     record = json.loads(record_path.read_bytes()) if record_path.exists() else {}
+    student = student or any(copied["student"] for copied in record.values())
     report = {}
     for source in lesson_paths():
         notebook, target = nbformat.read(source, as_version=4), folder / source.name

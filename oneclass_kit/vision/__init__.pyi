@@ -1,4 +1,6 @@
 from .bags_of_windows import WindowBags as WindowBags
+from .cleaning import rank_images as rank_images
+from .composition import composition_costs as composition_costs
 from .decoys import dead_leaves as dead_leaves
 from .decoys import turned_copies as turned_copies
 from .discovery import discover as discover

@@ -2,9 +2,13 @@ from .bag_classifier_panel import BagClassifierPanel as BagClassifierPanel
 from .controls import log_slider as log_slider
 from .controls import slider as slider
 from .discovery_panel import DiscoveryPanel as DiscoveryPanel
+from .junk_share_panel import JunkSharePanel as JunkSharePanel
 from .l1_panel import L1Panel as L1Panel
 from .mil_panel import MILPanel as MILPanel
 from .panel import Panel as Panel
+from .ranker_panel import RankerPanel as RankerPanel
 from .rpca_panel import RPCAPanel as RPCAPanel
 from .saliency_panel import SaliencyPanel as SaliencyPanel
+from .selection_panel import SelectionPanel as SelectionPanel
+from .svdd_panel import SVDDPanel as SVDDPanel
 from .threshold_panel import ThresholdPanel as ThresholdPanel

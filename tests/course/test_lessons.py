@@ -55,10 +55,11 @@ def test_a_second_copy_keeps_the_outputs_of_the_learners_run(originals, tmp_path
     assert read(tmp_path / "00_a.ipynb").cells[0].outputs[0].text == "mine"
 
 
-def test_a_student_copy_over_a_full_one_loses_the_outputs(originals, tmp_path):
+def test_a_student_copy_over_a_full_one_loses_the_outputs_for_good(originals, tmp_path):
     write(originals / "00_a.ipynb", "a = 1", outputs=[new_output("stream", text="ours")])
     copy_lessons(tmp_path)
     copy_lessons(tmp_path, student=True)
+    copy_lessons(tmp_path)
     assert not read(tmp_path / "00_a.ipynb").cells[0].outputs
 
 
@@ -87,12 +88,13 @@ def test_lab_opens_the_first_lesson_and_leaves_jupyters_safety_alone(
 ):
     options = []
     monkeypatch.setattr("jupyterlab.labapp.main", lambda argv: options.extend(argv))
-    main(["lab", str(tmp_path / "mine"), "--port=8890"])
+    main(["lab", str(tmp_path / "mine"), "--port", "8890", "--no-browser"])
     assert (tmp_path / "mine" / "01_b.ipynb").exists()
     assert [option for option in options if option != "--allow-root"] == [
         f"--ServerApp.root_dir={(tmp_path / 'mine').resolve()}",
         "--LabApp.default_url=/lab/tree/00_a.ipynb",
         "--port=8890",
+        "--no-browser",
     ]
 
 
