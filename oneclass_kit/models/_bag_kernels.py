@@ -9,10 +9,10 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
+from ._bags import clipped
 from ._error_svm import BagErrors
 
 _LANDMARKS = 512
-_CLIP = 3.0  # standard deviations; beyond it, one rare feature would swamp the rest
 _RIDGE = 0.1
 
 
@@ -30,7 +30,7 @@ class BagViews:
         drawn = check_random_state(random_state).choice(len(chances), count, False, chances)
         sample = np.concatenate(bags)[drawn]
         self.sorted_columns = np.sort(sample.T)
-        self.landmarks = sample.clip(-_CLIP, _CLIP)
+        self.landmarks = clipped(sample)
         self.squared_norms = (self.landmarks**2).sum(axis=1)
         self.width = self.landmarks.var(axis=0).sum() or 1.0
 
@@ -49,9 +49,9 @@ class BagViews:
             column.searchsorted(values, "left") + column.searchsorted(values, "right")
             for column, values in zip(self.sorted_columns, extremes.T, strict=True)
         ]
-        distances = np.array([self._distances(bag.clip(-_CLIP, _CLIP)) for bag in bags])
+        distances = np.array([self._distances(clipped(bag)) for bag in bags])
         return {
-            "extremes": extremes.clip(-_CLIP, _CLIP).reshape(len(bags), -1),
+            "extremes": clipped(extremes).reshape(len(bags), -1),
             "ranks": np.concatenate(ranks, dtype=float).T,
             "nearness": np.exp(-distances / self.width),
         }

@@ -90,6 +90,11 @@ def pool(reduce: np.ufunc, values: np.ndarray, sizes: ArrayLike) -> np.ndarray:
     return reduce.reduceat(values, np.cumsum(sizes) - sizes)
 
 
+def clipped(standardised: np.ndarray) -> np.ndarray:
+    """Cut values off at three deviations, or one rare feature would swamp every distance."""
+    return standardised.clip(-3, 3)
+
+
 class BagScaler:
     """Standardises features as in the training bags, and drops those that are constant there.
 

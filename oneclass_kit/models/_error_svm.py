@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ._svm_search import best_svm
 from .one_class_mil import OneClassMIL, chosen_instances
-from .subspace import absolute_residuals, fit_subspace, held_out_subspaces, measure_bags
+from .subspace import SubspaceFitter, absolute_residuals, measure_bags
 
 SUMMARIES = ("histogram", "profile")
 _BINS = 10
@@ -50,12 +50,9 @@ class BagErrors:
 
     def _fit(self, model: OneClassMIL, bags: list[np.ndarray]) -> list[np.ndarray]:
         self.components = model.fit(bags).components_
-        options = (model.lam, model.subspace, model.max_rank, model.lam_)
-        return held_out_subspaces(
-            chosen_instances(bags, model.labels_),
-            _HELD_OUT_FOLDS,
-            lambda others: fit_subspace(others, *options)[0],
-        )
+        fitter = SubspaceFitter(model.lam, model.subspace, model.max_rank)
+        fitter.latest_lam = model.lam_
+        return fitter.fit_held_out(chosen_instances(bags, model.labels_), _HELD_OUT_FOLDS)
 
     def _summarise(self, residuals: list[np.ndarray], summary: str) -> np.ndarray:
         if summary == "profile":

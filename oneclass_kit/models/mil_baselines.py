@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.svm import SVC
 
 from ._bag_classifier import BagClassifier
-from ._bags import check_counts, pool, split_like
+from ._bags import check_counts, clipped, pool, split_like
 from ._svm_search import best_svm
 
 __all__ = ["InstanceSVM", "MIGraph", "WitnessSVM"]
@@ -19,14 +19,14 @@ _MAX_INSTANCES = 15_000  # the kernel between the instances then takes 1.8 GB
 
 
 def _stack(bags: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Return all the instances, and the sizes of the bags."""
+    """Return all the instances, clipped as in `MILClassifier`, and the sizes of the bags."""
     sizes = np.array([len(bag) for bag in bags])
     if sizes.sum() > _MAX_INSTANCES:
         raise ValueError(
             f"The baselines take up to {_MAX_INSTANCES:,} instances, not {sizes.sum():,}. "
             "Use fewer bags, or MILClassifier."
         )
-    return np.concatenate(bags), sizes
+    return clipped(np.concatenate(bags)), sizes
 
 
 class _AlternatingSVM(BagClassifier):
@@ -166,7 +166,7 @@ def _pooling(weights: np.ndarray, sizes: np.ndarray) -> csr_array:
 
 def _instance_weights(bags: list[np.ndarray], gamma: float) -> np.ndarray:
     weights = []
-    for bag in bags:
+    for bag in map(clipped, bags):
         similarities = np.exp(cdist(bag, bag, "sqeuclidean") * (-gamma / bag.shape[1]))
         pairs = len(bag) * (len(bag) - 1)
         threshold = (similarities.sum() - len(bag)) / max(pairs, 1)

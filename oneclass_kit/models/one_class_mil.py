@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._parallel import parallel_map
 from ._bags import check_bags, check_choice, check_counts
-from .subspace import fit_subspace, held_out_subspaces, instance_errors, measure_bags
+from .subspace import SubspaceFitter, instance_errors, measure_bags
 
 __all__ = ["OneClassMIL", "Round"]
 
@@ -173,11 +173,12 @@ class OneClassMIL(BaseEstimator):
         check_choice("subspace", self.subspace, ("rpca", "pca"))
 
     def _run(self, bags: list[np.ndarray], labels: list[np.ndarray]) -> tuple[list[Round], str]:
+        fitter = SubspaceFitter(self.lam, self.subspace, self.max_rank)
         history: list[Round] = []
         round_with_labels: dict[bytes, int] = {}
         while len(history) <= self.max_iter:
             round_with_labels[np.concatenate(labels).tobytes()] = len(history)
-            history.append(self._round(bags, labels, history[-1].lam if history else None))
+            history.append(self._round(bags, labels, fitter))
             labels = [
                 _smallest(errors, self.rho, prefer=current)
                 for errors, current in zip(history[-1].errors, labels, strict=True)
@@ -191,14 +192,11 @@ class OneClassMIL(BaseEstimator):
         return history, "max_iter"
 
     def _round(
-        self, bags: list[np.ndarray], labels: list[np.ndarray], lam_guess: float | None
+        self, bags: list[np.ndarray], labels: list[np.ndarray], fitter: SubspaceFitter
     ) -> Round:
         chosen = chosen_instances(bags, labels)
-        options = (self.subspace, self.max_rank)
-        components, lam = fit_subspace(np.concatenate(chosen), self.lam, *options, lam_guess)
-        held_out = held_out_subspaces(
-            chosen, self.n_folds, lambda others: fit_subspace(others, self.lam, *options, lam)[0]
-        )
+        components, lam = fitter.fit(np.concatenate(chosen))
+        held_out = fitter.fit_held_out(chosen, self.n_folds)
         errors = measure_bags(instance_errors, held_out or [components], bags)
         return Round(labels, components, lam, errors)
 

@@ -21,7 +21,6 @@ def fit_subspace(
     lam: float | None = None,
     subspace: str = "rpca",
     max_rank: int = 5,
-    lam_guess: float | None = None,
 ) -> tuple[np.ndarray, float]:
     """Find the subspace that the rows of `instances` share.
 
@@ -34,8 +33,6 @@ def fit_subspace(
     subspace : {"rpca", "pca"}
         "pca" takes as many leading singular vectors of `instances` as robust PCA's rank.
     max_rank : int
-    lam_guess : float, optional
-        Where the search starts, in place of ``1 / sqrt(max(n, d))``.
 
     Returns
     -------
@@ -43,47 +40,63 @@ def fit_subspace(
         Orthonormal rows.
     lam : float
     """
-    if lam is None:
-        max_rank = max(1, min(max_rank, min(instances.shape) // 4))
-        lam_guess = lam_guess or max(instances.shape) ** -0.5
-        split = _search_lam(instances, lam_guess, max_rank)
-        components = split.components[:max_rank]
-    else:
-        split = rpca(instances, lam, tol=_TOLERANCE)
+    return SubspaceFitter(lam, subspace, max_rank).fit(instances)
+
+
+class SubspaceFitter:
+    """`fit_subspace` for instances that change a little: each fit starts from the last one."""
+
+    def __init__(self, lam: float | None, subspace: str, max_rank: int) -> None:
+        self.lam, self.subspace, self.max_rank = lam, subspace, max_rank
+        self.latest_lam = lam
+        self._latest: dict[int | None, RPCAResult] = {}
+
+    def fit(self, instances: np.ndarray) -> tuple[np.ndarray, float]:
+        """Return the subspace of all the `instances`, and its lam."""
+        components, self.latest_lam = self._fit(instances, None)
+        return components, self.latest_lam
+
+    def fit_held_out(self, chosen: list[np.ndarray], n_folds: int) -> list[np.ndarray]:
+        """Deal the bags into folds in turn, and fit for each fold the others' chosen instances.
+
+        The list is empty if some fold would be left with nothing to learn from.
+        """
+        n_folds = min(n_folds, len(chosen))
+        instances = np.concatenate(chosen)
+        folds = np.repeat(np.arange(len(chosen)) % n_folds, [len(rows) for rows in chosen])
+        if len(np.unique(folds)) == 1:
+            return []
+        return [self._fit(instances[folds != fold], fold)[0] for fold in range(n_folds)]
+
+    def _fit(self, instances: np.ndarray, fold: int | None) -> tuple[np.ndarray, float]:
+        split = self._latest.get(fold)
+        if split is not None and split.low_rank.shape != instances.shape:
+            split = None
+        split = rpca(instances, self.latest_lam, tol=_TOLERANCE, warm_start=split)
         components = split.components
-    if subspace == "pca":
-        components = np.linalg.svd(instances, full_matrices=False)[2][: len(components)]
-    return components, split.lam
+        if self.lam is None:
+            max_rank = max(1, min(self.max_rank, min(instances.shape) // 4))
+            split = _search_lam(instances, split, max_rank)
+            components = split.components[:max_rank]
+        self._latest[fold] = split
+        if self.subspace == "pca":
+            components = np.linalg.svd(instances, full_matrices=False)[2][: len(components)]
+        return components, split.lam
 
 
-def _search_lam(instances: np.ndarray, lam: float, max_rank: int) -> RPCAResult:
+def _search_lam(instances: np.ndarray, split: RPCAResult, max_rank: int) -> RPCAResult:
+    """Step lam away from that of `split`, then bisect, until the rank is 1 to `max_rank`."""
     too_small, too_large = 0.0, np.inf
-    split = rpca(instances, lam, tol=_TOLERANCE)
     for _ in range(_MAX_LAM_TRIALS):
         if 1 <= split.rank <= max_rank or not instances.any():
             break
-        too_small, too_large = (lam, too_large) if split.rank == 0 else (too_small, lam)
+        too_small, too_large = (too_small, split.lam) if split.rank else (split.lam, too_large)
         if too_small and np.isfinite(too_large):
             lam = (too_small * too_large) ** 0.5
         else:
-            lam = lam / _LAM_STEP if too_small else lam * _LAM_STEP
+            lam = split.lam * _LAM_STEP if split.rank else split.lam / _LAM_STEP
         split = rpca(instances, lam, tol=_TOLERANCE, warm_start=split)
     return split
-
-
-def held_out_subspaces(
-    chosen: list[np.ndarray], n_folds: int, fit: Callable[[np.ndarray], np.ndarray]
-) -> list[np.ndarray]:
-    """Deal the bags into folds in turn, and `fit` each fold the chosen instances of the others.
-
-    The list is empty if some fold would be left with nothing to learn from.
-    """
-    n_folds = min(n_folds, len(chosen))
-    instances = np.concatenate(chosen)
-    folds = np.repeat(np.arange(len(chosen)) % n_folds, [len(rows) for rows in chosen])
-    if len(np.unique(folds)) == 1:
-        return []
-    return [fit(instances[folds != fold]) for fold in range(n_folds)]
 
 
 def measure_bags(
