@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageEnhance, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from .sources import PHOTOGRAPHS, faces, photograph
 
@@ -128,13 +128,14 @@ def _make_scenes(
 def _make_scene(
     cutout: Image.Image, occlusion: float, photos: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    backdrop, *decoys, occluder = (photos[i] for i in rng.choice(len(photos), 4, replace=False))
+    backdrop, *decoys, occluder = (photos[i] for i in rng.choice(len(photos), 5, replace=False))
     scene = _random_patch(backdrop, np.array([_WIDTH, _HEIGHT]), rng)
-    # Decoys are pasted as the object is, so a pasted edge alone gives nothing away.
-    for decoy in decoys:
-        _paste_anywhere(scene, _random_patch(decoy, rng.integers(36, 64, 2), rng), rng)
+    for decoy in decoys:  # as eye-catching as the object, but no two of the same shape
+        patch = _random_patch(decoy, rng.integers(50, 90, 2), rng)
+        _paste_anywhere(scene, patch, _random_outline(patch.size, rng), rng)
     scale = rng.uniform(48, 76) / np.sqrt(cutout.width * cutout.height)
-    box = _paste_anywhere(scene, ImageOps.scale(cutout, scale), rng)
+    cutout = ImageOps.scale(cutout, scale)
+    box = _paste_anywhere(scene, cutout, _rounded_outline(cutout.size), rng)
     occlude(scene, box, occlusion, occluder, rng)
     return np.array(scene), box
 
@@ -152,10 +153,25 @@ def _random_patch(photo: np.ndarray, size: np.ndarray, rng: np.random.Generator)
     return turned.crop((left, top, left + size[0], top + size[1]))
 
 
-def _paste_anywhere(scene: Image.Image, patch: Image.Image, rng: np.random.Generator) -> np.ndarray:
-    """Paste `patch` with rounded corners and a soft edge, and return its box."""
-    x, y = (np.linspace(-1, 1, length) for length in patch.size)
+def _rounded_outline(size: tuple[int, int]) -> Image.Image:
+    x, y = (np.linspace(-1, 1, length) for length in size)
     opacity = np.clip(12 * (1.02 - (x**4 + y[:, None] ** 4) ** 0.25), 0, 1)
+    return Image.fromarray((255 * opacity).astype(np.uint8))
+
+
+def _random_outline(size: tuple[int, int], rng: np.random.Generator) -> Image.Image:
+    n_corners = rng.integers(4, 8)
+    angles = 2 * np.pi * (rng.random() + np.arange(n_corners) / n_corners)
+    spokes = rng.uniform(0.6, 1.1, n_corners) * [np.cos(angles), np.sin(angles)]
+    outline = Image.new("L", size)
+    ImageDraw.Draw(outline).polygon(((1 + spokes.T) * size / 2).ravel().tolist(), fill=255)
+    return outline.filter(ImageFilter.BoxBlur(1))
+
+
+def _paste_anywhere(
+    scene: Image.Image, patch: Image.Image, outline: Image.Image, rng: np.random.Generator
+) -> np.ndarray:
+    """Paste the part of `patch` within `outline`, and return the patch's box."""
     corner = rng.integers(4, np.subtract(scene.size, patch.size) - 4)
-    scene.paste(patch, tuple(corner), Image.fromarray((255 * opacity).astype(np.uint8)))
+    scene.paste(patch, tuple(corner), outline)
     return np.concatenate([corner, corner + patch.size]).astype(float)

@@ -4,30 +4,42 @@ After Feng, Wei, Tao, Zhang and Sun, "Salient Object Detection by Composition", 
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._jit import jit
 from .segments import Segments
 
+__all__ = ["composition_costs"]
+
 GRID = 3  # windows' edges are rounded to this many pixels of the segmented copy
 
 
-class Composition:
-    """Tables of one segmented image, from which any window is scored in microseconds."""
+def composition_costs(segments: Segments, boxes: ArrayLike) -> np.ndarray:
+    """Measure the cost per pixel of composing each window from what lies outside it.
 
-    def __init__(self, segments: Segments, border=4.0) -> None:
-        self._costs = segments.costs()
-        self._cheapest_first = np.argsort(self._costs, axis=1, kind="stable")
-        self._centres = (segments.boxes[:, :2] + segments.boxes[:, 2:]) / (2 * GRID)
-        # Background continues beyond the frame, so a segment on the border has more to give.
-        self._supplies = segments.areas + border * segments.labels.size * segments.border_shares()
-        self._integral = _integral_areas(segments.labels, len(segments))
+    A segment's outside part supplies its inside part for free. What is still needed is filled,
+    outermost segment first, from the cheapest outside area that is unused.
 
-    def scores(self, boxes: np.ndarray) -> np.ndarray:
-        """Return the cost per pixel, from 0 to 1, of composing each window."""
-        corners = np.ceil(np.asarray(boxes) / GRID - 0.5).astype(np.int64)
-        corners = np.clip(corners, 0, np.tile(self._integral.shape[1::-1], 2) - 1)
-        tables = self._integral, self._supplies, self._centres, self._costs, self._cheapest_first
-        return _compose(np.ascontiguousarray(corners), *tables)
+    Parameters
+    ----------
+    segments : Segments
+    boxes : array-like of shape (n, 4)
+        In the pixels of ``segments.labels``. Edges are rounded to multiples of 3.
+
+    Returns
+    -------
+    ndarray of shape (n,), from 0 to 1
+    """
+    boxes = np.atleast_2d(np.asarray(boxes, dtype=float))
+    if boxes.shape[1:] != (4,) or not (boxes[:, :2] <= boxes[:, 2:]).all():
+        raise ValueError("Give boxes as rows of x1 y1 x2 y2, with x1 <= x2 and y1 <= y2.")
+    integral = _integral_areas(segments.labels, len(segments))
+    last_corner = np.tile(integral.shape[1::-1], 2) - 1
+    corners = np.rint(boxes / GRID).clip(0, last_corner).astype(np.int64, order="C")
+    centres = (segments.boxes[:, :2] + segments.boxes[:, 2:]) / (2 * GRID)
+    costs = segments.costs()
+    cheapest_first = np.argsort(costs, axis=1, kind="stable")
+    return _compose(corners, integral, segments.supplies(), centres, costs, cheapest_first)
 
 
 @jit

@@ -8,31 +8,103 @@ from .._parallel import parallel_map
 from ..datasets import ImageSet
 from .bags_of_windows import WindowBags
 from .oriented_gradients import N_CHANNELS, hog_windows
-from .saliency import salient_windows
+from .saliency import grow, salient_windows, sliding_windows
+
+WINDOW_SIDE = 48  # every window is stretched to a square of this many pixels
+_CELL_SIZES = range(4, 25)
+_READ_SIDE = 640
+_CONTEXT = 0.08  # described around a window, so that the object's outline is inside
+_N_ORDINARY = 2000  # windows from which to learn what any window looks like
+_RIDGE = 0.1  # added to each variance before whitening, as a share of the mean variance
 
 
 @dataclass(frozen=True)
 class SalientFinder:
+    """Makes an image's bag. Features say how a window differs from an ordinary one.
+
+    Attributes
+    ----------
+    n_windows, cell_size : int
+    mean : ndarray of shape (n_cells, 31)
+        The HoG of an ordinary window.
+    across_cells, across_channels : ndarray of shape (n_cells, n_cells) and (31, 31)
+        Whitening: these undo the likeness of neighbouring cells, and of neighbouring directions.
+    """
+
     n_windows: int
     cell_size: int
+    mean: np.ndarray
+    across_cells: np.ndarray
+    across_channels: np.ndarray
 
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
-        image = images[index]
+        """Return one image's salient windows, in full-size pixels, and their features."""
+        image = _read(images, index)
         boxes = salient_windows(image, self.n_windows)[:, :4]
-        side = 48 // self.cell_size
-        bag = hog_windows(image, boxes, shape=(side, side), cell_size=self.cell_size)
-        return boxes, bag
+        cells = _describe(image, boxes, self.cell_size)
+        white = self.across_cells @ (cells - self.mean) @ self.across_channels
+        white[~cells.any(axis=(1, 2))] = 0  # or all flat windows would match each other
+        features = white.reshape(len(boxes), -1)
+        lengths = np.linalg.norm(features, axis=1, keepdims=True)
+        zoom = np.tile(images.sizes[index] / image.shape[1::-1], 2)
+        return boxes * zoom, features / np.where(lengths > 0, lengths, 1)
 
     def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """Return the share of each window that the subspace explains."""
         return 1 - errors
 
     def cells(self, vector: np.ndarray) -> np.ndarray:
-        return vector.reshape(48 // self.cell_size, -1, N_CHANNELS)
+        """Lay a feature vector out as (rows, columns, channels)."""
+        return vector.reshape(WINDOW_SIDE // self.cell_size, -1, N_CHANNELS)
 
 
 def salient_bags(
-    images: ImageSet, n_windows: int = 100, cell_size: int = 8, n_jobs: int | None = None
+    images: ImageSet, n_windows: int = 50, cell_size: int = 8, n_jobs: int | None = None
 ) -> WindowBags:
-    finder = SalientFinder(n_windows, cell_size)
-    made = parallel_map(lambda i: finder.bag(images, i), range(len(images)), n_jobs, "Windows")
-    return WindowBags(images, [boxes for boxes, _ in made], [bag for _, bag in made], finder)
+    """Describe the `n_windows` most salient windows of each image, the most salient first."""
+    if not isinstance(cell_size, int | np.integer) or cell_size not in _CELL_SIZES:
+        raise ValueError(f"cell_size must be a whole number from 4 to 24, not {cell_size!r}.")
+    distinct = images.distinct
+    if len(distinct) < 2:
+        raise ValueError("Discovery compares images, but these are blank or copies of one image.")
+    ordinary = _ordinary_windows(images.subset(distinct), cell_size, n_jobs)
+    mean = ordinary.mean(axis=0)
+    centred = ordinary - mean
+    whiteners = _whitener(centred.transpose(0, 2, 1)), _whitener(centred)
+    finder = SalientFinder(n_windows, cell_size, mean, *whiteners)
+    made = parallel_map(lambda i: finder.bag(images, i), range(len(images)), n_jobs, "Saliency")
+    windows, bags = map(list, zip(*made, strict=True))
+    return WindowBags(images, windows, bags, finder, np.isin(np.arange(len(images)), distinct))
+
+
+def _read(images: ImageSet, index: int) -> np.ndarray:
+    """Read an image reduced, but not so far that a long thin one loses its width."""
+    short, long = sorted(images.sizes[index])
+    return images.read(index, max(_READ_SIDE, int(WINDOW_SIDE * long / short)))
+
+
+def _describe(image: np.ndarray, boxes: np.ndarray, cell_size: int) -> np.ndarray:
+    side = WINDOW_SIDE // cell_size
+    rows = hog_windows(image, grow(boxes, _CONTEXT), (side, side), cell_size)
+    return rows.reshape(len(boxes), side * side, N_CHANNELS)
+
+
+def _ordinary_windows(images: ImageSet, cell_size: int, n_jobs: int | None) -> np.ndarray:
+    """Describe windows spread evenly over up to 50 images, without regard to saliency."""
+    sampled = np.unique(np.linspace(0, len(images) - 1, 50).astype(int))
+    everywhere = sliding_windows(200, 200) / 200
+
+    def describe(turn: int) -> np.ndarray:
+        image = _read(images, sampled[turn])
+        boxes = np.random.default_rng(turn).choice(everywhere, _N_ORDINARY // len(sampled))
+        return _describe(image, boxes * np.tile(image.shape[1::-1], 2), cell_size)
+
+    return np.concatenate(parallel_map(describe, range(len(sampled)), n_jobs))
+
+
+def _whitener(centred: np.ndarray) -> np.ndarray:
+    """Return the inverse square root of the last axis's covariance, up to a factor."""
+    samples = centred.reshape(-1, centred.shape[-1])
+    variances, axes = np.linalg.eigh(samples.T @ samples)
+    relative = variances / (variances.mean() or 1)
+    return axes / np.sqrt(relative + np.float32(_RIDGE)) @ axes.T

@@ -3,15 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 from scipy.ndimage import find_objects
 from scipy.spatial.distance import cdist
 from skimage.color import rgb2lab
 from skimage.segmentation import felzenszwalb
 
+from .._boxes import box_area
+from ..datasets.pixels import array_to_rgb
+
 __all__ = ["Segments", "segment"]
 
-_SIDE = 300
+_SIDE = 240
+_MIN_AREA = 64
+_COLOUR_WEIGHT = 0.3  # in merging, against the size of the merged box
 _LAB_RANGE = np.array([[0, -80, -80], [100, 80, 80]], dtype=np.float32)
 _LAB_BINS = np.array([8, 16, 16])
 
@@ -44,43 +50,70 @@ class Segments:
     def costs(self) -> np.ndarray:
         """Return the cost ``s + (1 - s) a`` of one pixel of each segment in place of each other.
 
-        `a` is the distance between colour histograms and `s` the Hausdorff distance between
-        boxes, both scaled to [0, 1].
+        `a` is the distance between colour histograms and `s` the largest gap between matching
+        edges of the boxes, both scaled to [0, 1].
         """
         shares = self.histograms / self.areas[:, None]
         appearance = cdist(shares, shares, "cityblock") / 2
         spatial = cdist(self.boxes, self.boxes, "chebyshev") / max(self.labels.shape)
         return spatial + (1 - spatial) * appearance
 
-    def border_shares(self) -> np.ndarray:
-        """Return the share of the image's border that each segment covers."""
+    def supplies(self) -> np.ndarray:
+        """Return each segment's area, plus a guess at its area beyond the frame.
+
+        Background goes on outside the picture, so the segments on the border share out a second
+        picture's worth of pixels, each by its length of border.
+        """
         border = np.concatenate([*self.labels[[0, -1]], *self.labels.T[[0, -1]]])
-        return np.bincount(border, minlength=len(self)) / len(border)
+        shares = np.bincount(border, minlength=len(self)) / len(border)
+        return self.areas + shares * self.labels.size
 
     def group_boxes(self) -> np.ndarray:
-        """Merge neighbours, small and alike ones first, and return the box of every group."""
+        """Return the box of each segment, then of each group made as neighbours merge in turn.
+
+        Neighbours that are alike in colour and fit in a small box merge first.
+        """
         touching = np.zeros((len(self), len(self)), dtype=bool)
         touching[self.labels[1:], self.labels[:-1]] = True
         touching[self.labels[:, 1:], self.labels[:, :-1]] = True
-        return _merge(touching | touching.T, self.histograms.copy(), self.boxes.copy())
+        pairs = np.argwhere(np.triu(touching | touching.T, 1))
+        histograms, boxes = self.histograms.copy(), self.boxes.copy()
+        unions, affinity = _merge_prospects(pairs, histograms, boxes, self.labels.size)
+        groups = [self.boxes]
+        for _ in range(len(self) - 1):
+            best = affinity.argmax()
+            kept, absorbed = pairs[best]
+            histograms[kept] += histograms[absorbed]
+            boxes[kept] = unions[best]
+            groups.append(boxes[[kept]])
+            pairs[pairs == absorbed] = kept
+            ends_kept = (pairs == kept).sum(axis=1)
+            affinity[ends_kept == 2] = -np.inf
+            stale = np.flatnonzero(ends_kept == 1)
+            unions[stale], affinity[stale] = _merge_prospects(
+                pairs[stale], histograms, boxes, self.labels.size
+            )
+        return np.vstack(groups)
 
 
-def segment(image: np.ndarray, side=_SIDE, k=200, sigma=0.5, min_size=100) -> Segments:
-    """Segment a copy of an image, at most 300 pixels long, by Felzenszwalb's graph method.
+def segment(image: ArrayLike) -> Segments:
+    """Segment a copy of an image, at most 240 pixels long, by Felzenszwalb's graph method.
 
     Parameters
     ----------
-    image : ndarray of shape (height, width, 3)
-        RGB, uint8.
+    image : array-like of shape (height, width) or (height, width, channels)
 
     Returns
     -------
     Segments
     """
-    small = Image.fromarray(image)
-    small.thumbnail((side, side), Image.Resampling.BILINEAR)
+    try:
+        small = Image.fromarray(array_to_rgb(np.asarray(image)))
+    except ValueError as error:
+        raise ValueError(f"Cannot segment this image: {error}.") from None
+    small.thumbnail((_SIDE, _SIDE), Image.Resampling.BILINEAR)
     pixels = np.asarray(small)
-    labels = felzenszwalb(pixels, scale=k, sigma=sigma, min_size=min_size)
+    labels = felzenszwalb(pixels, scale=200, sigma=0.5, min_size=_MIN_AREA)
     areas = np.bincount(labels.ravel()).astype(float)
     boxes = [(x.start, y.start, x.stop, y.stop) for y, x in find_objects(labels + 1)]
     return Segments(labels, areas, np.array(boxes, dtype=float), _lab_histograms(pixels, labels))
@@ -97,41 +130,12 @@ def _lab_histograms(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return counts.reshape(shape).astype(float)
 
 
-def _merge(touching, histograms, boxes):
-    n = len(boxes)
-    areas = histograms.sum(1)
-    total = areas.sum()
-    np.fill_diagonal(touching, False)
-
-    def sim(i):
-        j = np.flatnonzero(touching[i])
-        out = np.full(n, -np.inf)
-        u = np.hstack(
-            [np.minimum(boxes[j, :2], boxes[i, :2]), np.maximum(boxes[j, 2:], boxes[i, 2:])]
-        )
-        out[j] = (
-            np.minimum(histograms[j] / areas[j, None], histograms[i] / areas[i]).sum(1) * CW
-            - (u[:, 2] - u[:, 0]) * (u[:, 3] - u[:, 1]) / total
-        )
-        return out
-
-    S = np.array([sim(i) for i in range(n)])
-    out = list(boxes.copy())
-    for _ in range(n - 1):
-        i, j = divmod(S.argmax(), n)
-        histograms[i] += histograms[j]
-        areas[i] += areas[j]
-        boxes[i] = np.r_[
-            np.minimum(boxes[i, :2], boxes[j, :2]), np.maximum(boxes[i, 2:], boxes[j, 2:])
-        ]
-        touching[i] |= touching[j]
-        touching[:, i] |= touching[:, j]
-        touching[j] = touching[:, j] = False
-        touching[i, i] = False
-        S[j] = S[:, j] = -np.inf
-        S[i] = S[:, i] = sim(i)
-        out.append(boxes[i].copy())
-    return np.array(out)
-
-
-CW = 0.3
+def _merge_prospects(
+    pairs: np.ndarray, histograms: np.ndarray, boxes: np.ndarray, image_area: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the box around each pair of groups, and how readily the pair merges."""
+    both = boxes[pairs]
+    unions = np.concatenate([both[..., :2].min(axis=1), both[..., 2:].max(axis=1)], axis=1)
+    counts = histograms[pairs]
+    likeness = (counts / counts.sum(axis=2, keepdims=True)).min(axis=1).sum(axis=1)
+    return unions, _COLOUR_WEIGHT * likeness - box_area(unions) / image_area
