@@ -23,6 +23,8 @@ from .public import data_folder as data_folder
 from .public import ethz as ethz
 from .public import has_public_data as has_public_data
 from .public import mil_benchmark as mil_benchmark
+from .sample_files import SampleFiles as SampleFiles
+from .sample_files import write_sample_files as write_sample_files
 from .scenes import Scenes as Scenes
 from .scenes import face_scenes as face_scenes
 from .scenes import object_scenes as object_scenes

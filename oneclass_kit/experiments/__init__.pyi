@@ -4,3 +4,9 @@ from .detection_metrics import detection_curve as detection_curve
 from .detection_metrics import match_detections as match_detections
 from .detection_metrics import share_correct as share_correct
 from .detection_metrics import window_recall as window_recall
+from .mil_protocol import MIL_SETS as MIL_SETS
+from .mil_protocol import PRINTED_MIL_ACCURACY as PRINTED_MIL_ACCURACY
+from .mil_protocol import BagComparison as BagComparison
+from .mil_protocol import bag_accuracy_table as bag_accuracy_table
+from .mil_protocol import bag_difference as bag_difference
+from .mil_protocol import compare_bag_classifiers as compare_bag_classifiers

@@ -49,10 +49,13 @@ class Panel:
         The picture's width and height in pixels. A subclass may set its own.
     rule_label : str or None
         The text of the button that applies `rule`. None means no button.
+    signs : dict of str to str
+        For the name of a number, a sign such as "≤" to show before it.
     """
 
     size = (860, 300)
     rule_label: str | None = None
+    signs: Mapping[str, str] = {}
 
     def __init__(
         self,
@@ -72,7 +75,7 @@ class Panel:
         self._setting = False
         self._lock = threading.RLock()  # JupyterLab may deliver a drag while a cell runs
         self._canvas = Canvas(self.size, self.lay_out)
-        self._view = View(self.controls, marks or {}, self.size, self.rule_label)
+        self._view = View(self.controls, marks or {}, self.size, self.rule_label, self.signs)
         self.widget = self._view.box
         self._update()
         for control in self.controls.values():

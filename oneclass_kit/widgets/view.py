@@ -26,7 +26,7 @@ CSS = """<style>
 .ok-ruler i { position: absolute; top: 2px; height: 10px; min-width: 3px; background: #56B4E9; }
 .ok-ruler span { position: absolute; padding: 0 7px; white-space: nowrap; }
 .ok-numbers { min-height: 22px; font-variant-numeric: tabular-nums; }
-.ok-numbers span { display: inline-block; margin-right: 1.5em; }
+.ok-numbers span { display: inline-block; margin-right: 1.2em; }
 .ok-status { min-height: 22px; }
 .ok-error { border-left: 4px solid #D55E00; padding-left: 6px; }
 .ok-working { opacity: 0; animation: ok-appear 0s 0.3s forwards; }
@@ -43,7 +43,9 @@ class View:
         marks: Mapping[str, Marks],
         size: tuple[int, int],
         rule_label: str | None,
+        signs: Mapping[str, str],
     ) -> None:
+        self._signs = {name: f"<span>{escape(sign)}</span>" for name, sign in signs.items()}
         rows = []
         for name, control in controls.items():
             rows.append(control)
@@ -75,7 +77,8 @@ class View:
     ) -> None:
         self.picture.value = png
         self.numbers.value = "".join(
-            f"<span>{escape(name)} <b>{escape(as_text(value))}</b></span>"
+            self._signs.get(name, "")
+            + f"<span>{escape(name)} <b>{escape(as_text(value))}</b></span>"
             for name, value in numbers.items()
         )
         self.code.value = f"<code>{escape(code)}</code>" if code else ""

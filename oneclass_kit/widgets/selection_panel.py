@@ -1,0 +1,113 @@
+"""Paper 2's rule for σ², seen on the curve that it reads."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from .. import datasets, models
+from ..models.svdd import SVDD
+from ..models.svdd_grid import SVDDTuner
+from ..plots.style import BLUE, GREEN, GREY, ORANGE
+from ..solvers.kernels import KERNELS_WITH_WIDTH
+from .canvas import legend_above
+from .panel import Panel
+from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
+
+__all__ = ["SelectionPanel"]
+
+STYLES: dict[str, dict[str, Any]] = {
+    "support share": {"color": BLUE},
+    "outside share": {"color": ORANGE},
+    "ν": {"color": GREY, "linestyle": "--"},
+    "paper 2's rule": {"color": GREEN, "marker": "*", "markersize": 12, "linestyle": ""},
+}
+
+
+class SelectionPanel(Panel):
+    """Follow the share of support vectors as σ² grows, down to ν or to a plateau above it.
+
+    Parameters
+    ----------
+    X : array-like of shape (n, d), optional
+        By default, handwritten threes, with other digits as the background.
+    kernel : {"rbf", "chi2"}
+    background : array-like of shape (m, d), optional
+        Rows of other things, to show how many the sphere accepts.
+    nu : float
+    sigma2 : float, optional
+        Where the slider starts; by default at the median distance between two rows.
+
+    Attributes
+    ----------
+    model : SVDD
+    """
+
+    signs = SIGNS
+    rule_label = "Apply paper 2's σ² rule"
+
+    def __init__(
+        self,
+        X: ArrayLike | None = None,
+        kernel: str = "rbf",
+        *,
+        background: ArrayLike | None = None,
+        nu: float = 0.1,
+        sigma2: float | None = None,
+    ) -> None:
+        if kernel not in KERNELS_WITH_WIDTH:
+            raise ValueError(f"Only the kernels {KERNELS_WITH_WIDTH} have a σ², not {kernel!r}.")
+        if X is None:
+            digits = datasets.digits()
+            X, background = digits.data[digits.target == 3], digits.data[digits.target != 3][:200]
+        self._tuner = SVDDTuner(X, kernel)
+        self._X, self._background = X, background
+        self._selections: dict[float, tuple[Any, ...]] = {}
+        typical = self._tuner.distances.typical
+        controls = {
+            "nu": nu_slider(nu),
+            "sigma2": sigma2_slider(typical if sigma2 is None else sigma2, typical),
+        }
+        marks = {"sigma2": {"median distance": typical}}
+        super().__init__(controls, marks=marks, fixed={"kernel": kernel})
+
+    def lay_out(self, figure: Figure) -> None:
+        self._curves, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
+        self._curves.set(xscale="log", xlim=self._tuner.sigma2_grid(2), ylim=(-0.03, 1.03))
+        self._curves.set(xlabel="σ²", ylabel="share of the training samples")
+        legend_above(self._curves, STYLES)
+        lay_out_distances(self._distances)
+
+    def solve(self, nu: float, sigma2: float, kernel: str) -> SVDD:
+        if nu not in self._selections:
+            chosen = models.paper_sigma2_rule(self._X, nu, kernel)
+            path = chosen.path
+            self._selections[nu] = (
+                (path.sigma2s, path.support_fraction[0]),
+                (path.sigma2s, path.outside_fraction[0]),
+                (path.sigma2s[[0, -1]], (nu, nu)),
+                (chosen.sigma2, chosen.model.support_fraction_),
+            )
+        return self._tuner.fit(nu, sigma2)
+
+    def draw(self, model: SVDD) -> None:
+        for line, style in zip(self._selections[model.nu], STYLES.values(), strict=True):
+            self._curves.plot(*line, **style)
+        self._curves.plot(
+            2 * [model.sigma2_], [model.outside_fraction_, model.support_fraction_], "ko-", lw=1
+        )
+        draw_distances(self._distances, model)
+
+    def measure(self, model: SVDD) -> dict[str, Any]:
+        numbers = shares(model.outside_fraction_, model.nu, model.support_fraction_)
+        if self._background is not None:
+            numbers["background accepted"] = float(np.mean(model.predict(self._background) > 0))
+        return numbers
+
+    def reproduce(self, arguments: str) -> str:
+        return f"ok.SVDD({arguments}).fit(X)"
+
+    def rule(self) -> dict[str, Any]:
+        sigma2, _ = self._selections[self.model.nu][-1]
+        return {"sigma2": sigma2}

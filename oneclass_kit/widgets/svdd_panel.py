@@ -1,0 +1,160 @@
+"""The sphere around some rows, with sliders for ν and σ²."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+from sklearn.datasets import make_moons
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale as standardized
+
+from .. import datasets, models
+from ..models.svdd import SVDD
+from ..models.svdd_grid import SVDDTuner
+from ..plots.style import BLUE, ORANGE
+from ..solvers.kernels import KERNELS_WITH_WIDTH
+from .canvas import Bitmap, legend_above
+from .panel import Panel
+from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
+
+__all__ = ["SVDDPanel"]
+
+GRID = (72, 44)  # points across and up at which the boundary is evaluated
+MOST_DOTS = 3000
+MOST_ROWS_FOR_MARK = 1000  # paper 2's rule takes thirty fits
+REGION_COLORS = [255, 255, 255, 214, 234, 248, 0, 114, 178]  # outside, inside, boundary
+STYLES: dict[str, dict[str, Any]] = {
+    "inside": {"linestyle": "", "marker": ".", "markersize": 5, "color": BLUE},
+    "on the sphere": {"linestyle": "", "marker": "o", "ms": 5, "color": "k", "mfc": "none"},
+    "outside": {"linestyle": "", "marker": "x", "markersize": 5, "mew": 1.5, "color": ORANGE},
+}
+
+
+class SVDDPanel(Panel):
+    """Enclose most rows in a sphere. Two columns show its boundary, and more a projection.
+
+    Parameters
+    ----------
+    X : array of shape (n, d), data frame, Table or path of a table, optional
+        By default, two crescents with a few stray points.
+    kernel : {"rbf", "chi2", "linear", "precomputed"}
+    nu : float
+    sigma2 : float, optional
+        Where the slider starts; by default at the median distance between two rows.
+    scale : bool, optional
+        Bring the columns to one unit, as `find_outliers` does. By default this is done for a
+        table or data frame, unless the kernel is "chi2" or "precomputed", and not for an array.
+
+    Attributes
+    ----------
+    model : SVDD
+    X : ndarray
+        The rows that it was fitted on, after scaling.
+    """
+
+    size = (860, 330)
+    signs = SIGNS
+
+    def __init__(
+        self,
+        X: Any = None,
+        kernel: str = "rbf",
+        *,
+        nu: float = 0.1,
+        sigma2: float | None = None,
+        scale: bool | None = None,
+    ) -> None:
+        self._labels = ["first column", "second column"]
+        is_table = isinstance(X, str | PathLike) or hasattr(X, "columns")
+        if is_table:
+            table = datasets.load_table(X)
+            X, self._labels = table.data, table.columns
+        elif X is None:
+            X = _crescents()
+        self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
+        self._tuner = SVDDTuner(standardized(X) if self._scaled else X, kernel)
+        self.X = self._tuner.distances.X
+        controls, marks = {"nu": nu_slider(nu)}, {}
+        if kernel in KERNELS_WITH_WIDTH:
+            typical = self._tuner.distances.typical
+            controls["sigma2"] = sigma2_slider(typical if sigma2 is None else sigma2, typical)
+            marks["sigma2"] = {"median distance": typical}
+            if len(self.X) <= MOST_ROWS_FOR_MARK:
+                chosen = models.paper_sigma2_rule(self.X, nu, kernel)
+                marks["sigma2"][f"paper 2's rule at ν = {nu:g}"] = chosen.sigma2
+            self.rule_label = "Select σ² for this ν"
+        super().__init__(controls, marks=marks, fixed={"kernel": kernel})
+
+    @property
+    def outliers(self) -> np.ndarray:
+        """The indices of the rows outside the sphere, the farthest first."""
+        scores = self.model.training_scores_
+        return np.argsort(scores, kind="stable")[: np.sum(scores < self.model.offset_)]
+
+    def lay_out(self, figure: Figure) -> None:
+        self._map, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
+        lay_out_distances(self._distances)
+        legend_above(self._map, STYLES)
+        kernel, n = self._tuner.distances.kernel, len(self.X)
+        self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
+        if self._has_boundary:
+            self._points, labels = self.X, self._labels
+        elif min(self.X.shape) < 2:
+            self._points, labels = np.column_stack([range(n), self.X[:, 0]]), ["row", "value"]
+        else:
+            self._points = PCA(2, random_state=0).fit_transform(self.X)
+            labels = ["first principal component", "second principal component"]
+        self._map.set_xlabel(labels[0], parse_math=False)
+        self._map.set_ylabel(labels[1], parse_math=False)
+        self._map.update_datalim(self._points)
+        self._map.margins(0.15)
+        if self._has_boundary and 0.2 < np.divide(*np.ptp(self.X, axis=0) + 1e-300) < 5:
+            self._map.set_aspect("equal", adjustable="datalim")  # so that a circle is round
+
+    def solve(self, nu: float, kernel: str, sigma2: float | None = None) -> SVDD:
+        return self._tuner.fit(nu, sigma2)
+
+    def draw(self, model: SVDD) -> None:
+        if self._has_boundary:
+            Bitmap(self._map, self._region(model))
+        outside = model.training_scores_ < model.offset_
+        groups = (model.alpha_ == 0, (model.alpha_ > 0) & ~outside, outside)
+        for rows, style in zip(groups, STYLES.values(), strict=True):
+            self._map.plot(*self._points[rows][:: 1 + rows.sum() // MOST_DOTS].T, **style)
+        draw_distances(self._distances, model)
+
+    def measure(self, model: SVDD) -> dict[str, Any]:
+        return shares(model.outside_fraction_, model.nu, model.support_fraction_)
+
+    def reproduce(self, arguments: str) -> str:
+        return f"ok.SVDD({arguments}).fit({'panel.X' if self._scaled else 'X'})"
+
+    def rule(self) -> dict[str, Any]:
+        chosen = models.select_svdd(self.X, kernel=self.model.kernel, nus=[self.model.nu])
+        return {"sigma2": chosen.sigma2}
+
+    def _region(self, model: SVDD) -> Image.Image:
+        """Evaluate the decision on a coarse grid, and interpolate it to the axes' pixels."""
+        limits = self._map.get_xlim(), self._map.get_ylim()[::-1]
+        centres = [
+            np.linspace(*ends, 2 * n + 1)[1::2] for ends, n in zip(limits, GRID, strict=True)
+        ]
+        grid = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, 2)
+        values = model.decision_function(grid.clip(min=0) if model.kernel == "chi2" else grid)
+        coarse = (values / (np.abs(values).max() or 1)).reshape(GRID[::-1]).astype(np.float32)
+        width, height = (round(side) for side in self._map.bbox.size)
+        fine = Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC)
+        inside = np.asarray(fine) >= 0
+        kinds = inside.astype(np.uint8)
+        kinds[1:, 1:][(inside[1:, 1:] != inside[:-1, 1:]) | (inside[1:, 1:] != inside[1:, :-1])] = 2
+        region = Image.fromarray(kinds)
+        region.putpalette(REGION_COLORS)
+        region.info["transparency"] = 0
+        return region
+
+
+def _crescents() -> np.ndarray:
+    strays = np.random.default_rng(0).uniform((-1.5, -1), (2.5, 1.5), size=(10, 2))
+    return np.vstack([make_moons(150, noise=0.08, random_state=0)[0], strays]) + (2, 1.5)

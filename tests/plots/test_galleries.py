@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+import oneclass_kit as ok
+from oneclass_kit.plots.galleries import GAP
+from oneclass_kit.plots.style import ORANGE
+
+
+def sheet(images, **options):
+    return ok.plots.gallery(images, ax=Figure().subplots(), **options).images[0].get_array()
+
+
+def test_a_box_is_scaled_with_its_image():
+    pixels = sheet([np.zeros((200, 400))], boxes=[[40, 80, 200, 160]], tile=100)
+    where = np.argwhere(np.isclose(pixels / 255, to_rgb(ORANGE)).all(axis=2)) - GAP // 2
+    assert where.min(axis=0).tolist() == [20, 10] and where.max(axis=0).tolist() == [40, 50]
+
+
+def test_kinds_of_array_look_alike_and_titles_are_plain_text():
+    grey = np.random.default_rng(0).integers(256, size=(20, 30), dtype=np.uint8)
+    options = {"titles": ["$a_{$" * 50 + "\nsecond line"], "truth": [np.empty((0, 4))]}
+    for same in (grey / 255, grey.astype(int), np.dstack([grey] * 3)):
+        np.testing.assert_array_equal(sheet([same], **options), sheet([grey], **options))
+
+
+def test_boxes_must_match_the_images():
+    with pytest.raises(ValueError, match="1 entries for 2 images"):
+        sheet(np.zeros((2, 8, 8)), boxes=[None])

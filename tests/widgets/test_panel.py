@@ -1,0 +1,177 @@
+"""The base class, through the panel that the manual shows."""
+
+import base64
+import gc
+import io
+import re
+import runpy
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+from PIL import Image
+
+import oneclass_kit as ok
+from oneclass_kit.widgets import panel as panel_module
+from oneclass_kit.widgets.controls import ruler
+
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs/api/widgets.md").read_text("utf-8")
+EXAMPLE = re.search(r"```python\n(import numpy.*?)```", MANUAL, re.S)[1]
+drive = runpy.run_path(str(Path(__file__).with_name("driver.py")))["drive"]
+
+
+class Line(ok.widgets.Panel):
+    size = (200, 100)
+
+    def __init__(self, on_solve=lambda slope: None):
+        self.on_solve, self.solved = on_solve, []
+        controls = {
+            "slope": ok.widgets.slider("slope", 0.5, 0.0, 1.0),
+            "width": ok.widgets.slider("width", 2, 1, 5),
+        }
+        super().__init__(controls, view_only=["width"])
+
+    def lay_out(self, figure):
+        self.ax = figure.subplots()
+
+    def solve(self, slope):
+        self.on_solve(slope)
+        self.solved.append(slope)
+        return slope
+
+    def draw(self, model):
+        self.ax.plot([0, 1], [0, model], linewidth=self.controls["width"].value)
+
+    def measure(self, model):
+        return {"<b>": "<i>"}
+
+    def rule(self):
+        return {"slope": 1.0}
+
+
+def fail_at_the_top(slope):
+    if slope == 1:
+        raise ValueError("<planted>")
+
+
+def text_of(panel):
+    boxes = (panel.widget, panel.widget.children[-1])
+    values = (getattr(child, "value", None) for box in boxes for child in box.children)
+    return "".join(value for value in values if isinstance(value, str))
+
+
+def test_the_manuals_panel_takes_15_lines_and_works():
+    assert len([line for line in EXAMPLE.splitlines() if line]) <= 15
+    names = {}
+    exec(EXAMPLE, names)
+    drive(names["panel"])
+
+
+def test_a_change_from_python_raises():
+    with pytest.raises(ValueError, match="planted"):
+        Line(fail_at_the_top).controls["slope"].value = 1
+
+
+def test_a_change_from_the_browser_shows_its_error_and_recovers():
+    panel = Line(fail_at_the_top)
+    before = panel.png
+    panel.controls["slope"].set_state({"value": 1.0})
+    assert "&lt;planted&gt;" in text_of(panel) and panel.png == before
+    panel.controls["slope"].set_state({"value": 0.2})
+    assert "planted" not in text_of(panel) and panel.png != before
+
+
+def test_an_error_after_the_button_shows_in_the_panel():
+    panel = Line(fail_at_the_top)
+    panel._view.button.click()
+    assert "planted" in text_of(panel)
+
+
+def test_only_a_changed_model_is_solved_again():
+    panel = Line()
+    panel.set(slope=0.1, width=3)
+    panel.set(width=4)
+    assert panel.solved == [0.5, 0.1] and panel.params == {"slope": 0.1}
+
+
+@pytest.mark.parametrize("values", [{"slope": 2}, {"slope": np.nan}, {"slop": 1}])
+def test_set_refuses_what_a_slider_cannot_hold(values):
+    with pytest.raises(ValueError, match="slop"):
+        Line().set(**values)
+
+
+def test_nothing_piles_up_or_is_left_behind():
+    panel, figures = Line(), plt.get_fignums()
+    first, n_artists = panel.png, len(panel.ax.get_children())
+    panel.set(slope=0.9)
+    gc.collect()
+    n_objects = len(gc.get_objects())
+    for slope in np.linspace(0, 0.5, 50):
+        panel.set(slope=slope)
+    gc.collect()
+    assert len(gc.get_objects()) < n_objects + 200
+    assert panel.png == first and len(panel.ax.get_children()) == n_artists
+    assert plt.get_fignums() == figures
+
+
+def test_a_slow_solve_says_so_and_waits_for_release(monkeypatch):
+    panel, seen = Line(), []
+    panel.on_solve = lambda slope: seen.append(text_of(panel))
+    for limit, follows_the_drag in ((0, False), (np.inf, True)):
+        monkeypatch.setattr(panel_module, "SLOW_SECONDS", limit)
+        panel.set(slope=panel.model / 2)
+        assert panel.controls["slope"].continuous_update is follows_the_drag
+    assert "Working" in seen[0] and "Working" not in text_of(panel)
+
+
+def test_warnings_and_numbers_are_shown_as_text():
+    text = text_of(Line(lambda slope: warnings.warn("<careful>", stacklevel=1)))
+    assert "&lt;careful&gt;" in text and "&lt;b&gt; <b>&lt;i&gt;</b>" in text
+
+
+def test_a_panel_leaves_a_still_picture_and_fixed_text():
+    bundle = Line()._repr_mimebundle_()
+    assert Image.open(io.BytesIO(base64.b64decode(bundle["image/png"]))).width == 200
+    assert bundle["text/plain"] == "Line(slope, width)"
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+
+
+def test_the_picture_ignores_a_dark_matplotlib_style():
+    with plt.style.context("dark_background"):
+        dark = Line().png
+    assert dark == Line().png
+
+
+def test_marks_sit_on_the_log_scale():
+    html = ruler(ok.widgets.log_slider("λ", 1, 0.01, 100), {"range": (0.1, 10)})
+    assert "left:25.0%;width:50.0%" in html
+
+
+def test_the_driver_notices_a_dead_slider():
+    panel = Line()
+    panel.draw = lambda model: panel.ax.plot([0, 1], [0, model])
+    with pytest.raises(AssertionError, match="both ends of width"):
+        drive(panel)
+
+
+def test_a_fault_at_one_end_of_a_slider_turns_a_lesson_red(tmp_path):
+    solve = "def solve(self, degree):"
+    faulty = EXAMPLE.replace(solve, f"{solve}\n        assert degree < 15, 'planted'")
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(faulty)]), tmp_path / "a.ipynb"
+    )
+    options = ["-p", "tests.drive_panels", "--nbval-lax", "--nbval-current-env"]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", *options, tmp_path],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert "1 failed, 1 passed" in run.stdout and "every control to both ends" in run.stdout
+    assert "planted" in run.stdout

@@ -1,0 +1,132 @@
+"""Each panel on its built-in data, and against the estimator that it stands for."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import oneclass_kit as ok
+
+drive = runpy.run_path(str(Path(__file__).with_name("driver.py")))["drive"]
+PANELS = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
+
+
+def reproduced(panel, **names):
+    return eval(panel.code, {"ok": ok, "panel": panel, **names})
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_every_control_and_button_works_on_built_in_data(name):
+    panel = getattr(ok.widgets, name)()
+    drive(panel)
+    if panel.rule_label:
+        panel.apply_rule()
+        assert panel.rule() == pytest.approx({key: panel.params[key] for key in panel.rule()})
+
+
+def test_rpca_shows_the_planted_rank_and_sparsity_after_any_drag():
+    panel = ok.widgets.RPCAPanel()
+    first = panel.model
+    panel.set(lam=0.4)
+    assert panel.numbers["rank"] > 10 and first.n_components_ == 3
+    panel.apply_rule()
+    assert panel.numbers == {"rank": 3, "sparsity": pytest.approx(0.05, abs=0.01)}
+    cold = reproduced(panel, X=panel.X)
+    np.testing.assert_allclose(panel.model.low_rank_, cold.low_rank_, atol=0.02)
+
+
+def test_rpca_takes_frames_with_missing_pixels():
+    frames = ok.datasets.moving_clip(10, (24, 32)).frames.copy()
+    frames[5, :4] = np.nan
+    drive(ok.widgets.RPCAPanel(frames))
+
+
+def test_l1_beats_l2_under_occlusion():
+    panel = ok.widgets.L1Panel(corruption=0.3)
+    assert panel.numbers["ℓ1 error"] < 0.8 * panel.numbers["ℓ2 error"]
+    np.testing.assert_allclose(reproduced(panel).errors, panel.model.errors)
+
+
+def test_mil_replays_its_rounds():
+    panel = ok.widgets.MILPanel()
+    assert panel.numbers["accuracy"] > 0.9
+    again = reproduced(panel, bags=panel.bags)
+    np.testing.assert_array_equal(again.labels_, panel.model.labels_)
+    panel.set(round=0)
+    assert panel.numbers["accuracy"] < 0.5
+    panel.set(rho=2)
+    assert panel.numbers["instances chosen"] == 2 * len(panel.bags)
+
+
+def test_mil_learns_from_positive_bags_only():
+    bags = ok.datasets.planted_bags(12, 4, 20).bags
+    labelled = ok.datasets.BagSet(bags, np.arange(12) % 2, list("abcdefghijkl"))
+    np.testing.assert_array_equal(ok.widgets.MILPanel(labelled, n_init=1).bags, bags[1::2])
+
+
+@pytest.mark.parametrize(("kernel", "width"), [("rbf", 1), ("linear", 2), ("chi2", 2), ("rbf", 9)])
+def test_svdd_agrees_with_a_cold_fit_and_keeps_nu_between_the_shares(kernel, width):
+    X = np.random.default_rng(0).gamma(2, size=(80, width))
+    panel = ok.widgets.SVDDPanel(X, kernel)
+    for nu in (0.01, 1, 0.3):
+        panel.set(nu=nu)
+        assert list(panel.numbers.values()) == sorted(panel.numbers.values())
+    for cold in (ok.SVDD(**panel.params).fit(X), reproduced(panel, X=X)):
+        np.testing.assert_allclose(cold.score_samples(X), panel.model.score_samples(X), atol=1e-3)
+
+
+def test_svdd_sees_an_outlier_in_a_column_of_small_units():
+    values = np.random.default_rng(0).normal(size=(100, 2)) * [1e5, 1e-3]
+    values[17] = [0, 0.01]
+    panel = ok.widgets.SVDDPanel(pd.DataFrame(values, columns=["$ a_{ $", "metres"]))
+    assert panel.outliers[0] == 17
+
+
+def test_two_panels_share_nothing():
+    first, second = ok.widgets.SVDDPanel(), ok.widgets.SVDDPanel()
+    before = second.png, second.params
+    first.set(nu=0.7)
+    assert (second.png, second.params) == before and first.png != second.png
+
+
+def test_threshold_counts_as_by_hand():
+    panel = ok.widgets.ThresholdPanel([4, 3, 2, 1], [1, 0, 1, 0], n_objects=4, n_images=2)
+    panel.set(threshold=2)
+    assert list(panel.numbers.values()) == pytest.approx([2 / 3, 2 / 4, 1 / 2])
+
+
+@pytest.mark.parametrize(("share", "n_rows"), [(0, 12), (0.2, 15), (0.8, 10)])
+def test_junk_is_added_while_it_lasts(share, n_rows):
+    rows = np.random.default_rng(0).normal(size=(30, 2))
+    good, junk = rows[:12], rows[12:20] + 100
+    panel = ok.widgets.JunkSharePanel(good, junk, rows[20:], np.arange(10) < 5, junk_share=share)
+    assert len(panel.X) == n_rows and np.mean(panel.X[:, 0] > 50) == pytest.approx(share)
+    assert reproduced(panel).radius_ == pytest.approx(panel.model.radius_)
+
+
+@pytest.mark.parametrize(("name", "recipe"), [("RankerPanel", "best"), ("DiscoveryPanel", "paper")])
+def test_no_slider_reads_an_image(name, recipe, tmp_path):
+    for index, image in enumerate(ok.datasets.face_scenes(8).images):
+        Image.fromarray(image).save(tmp_path / f"$é_{index}$.png")
+    panel = getattr(ok.widgets, name)(tmp_path, recipe)
+    for path in tmp_path.iterdir():
+        path.unlink()
+    drive(panel)
+
+
+def test_the_ranking_follows_the_threshold():
+    images = ok.datasets.contaminated_category(20).images
+    panel = ok.widgets.RankerPanel(images)
+    np.testing.assert_array_equal(panel.result.kept, ok.ImageRanker().fit(images).keep_)
+    panel.set(threshold=np.sort(panel.model.scores_)[-6:-4].mean())
+    assert panel.numbers["kept"] == panel.result.kept.sum() == 5
+    np.testing.assert_array_equal(reproduced(panel, images=images), panel.result.kept)
+
+
+@pytest.mark.parametrize("start", [{"nu": 0}, {"nu": 2}, {"sigma2": -1}, {"sigma2": np.nan}])
+def test_a_bad_starting_value_is_refused(start):
+    with pytest.raises(ValueError, match="nu|σ²"):
+        ok.widgets.SVDDPanel(**start)
