@@ -93,8 +93,11 @@ def _find_header(rows: Rows) -> tuple[list[str], Rows]:
         return [], []
     numeric = numbers[len(sample) // 2 :].any(axis=0)
     is_data = 2 * numbers[:, numeric].sum(axis=1) >= max(1, numeric.sum())
-    first = int(is_data.argmax())
     filled = [sum(cell.lower() not in MISSING for cell in cells) for cells in sample]
+    fullest = int(np.argmax(filled))
+    if not numbers[fullest].any():  # numbers above a full row of words are details of the export
+        is_data[:fullest] = False
+    first = int(is_data.argmax())
     if first + 1 < len(sample) and _has_numbers_for_names(sample[first], sample[first + 1]):
         return rows[first][1], rows[first + 1 :]
     top = int(np.argmax(filled[: first or 1]))

@@ -29,6 +29,8 @@ class Table:
     frame : DataFrame
         Every column, the measurements as numbers and the others as they came.
     path : Path or None
+    positions : list of int
+        Where the measurements are in `frame`.
     """
 
     data: np.ndarray
@@ -36,6 +38,13 @@ class Table:
     names: list[str]
     frame: pd.DataFrame
     path: Path | None = None
+    positions: Sequence[int] = ()
+
+    def with_data(self, data: np.ndarray) -> pd.DataFrame:
+        """Return `frame` with other numbers in place of the measurements."""
+        frame = self.frame.copy()
+        frame.iloc[:, list(self.positions)] = data
+        return frame
 
     def __len__(self) -> int:
         return len(self.data)
@@ -88,4 +97,6 @@ def load_table(
     frame = pd.DataFrame(dict(sorted(contents.items())), index=sheet.cells.index)
     frame.columns = [sheet.heading(position) for position in range(width)]
     names = sheet.text(naming[0]) if naming else sheet.cells.index
-    return Table(data, list(frame.columns[chosen]), list(map(str, names)), frame, sheet.path)
+    return Table(
+        data, list(frame.columns[chosen]), list(map(str, names)), frame, sheet.path, chosen
+    )
