@@ -19,6 +19,7 @@ from .models import OneClassMIL as OneClassMIL
 from .models import RobustPCA as RobustPCA
 from .models import svdd_path as svdd_path
 from .results import find_instances as find_instances
+from .results import find_outliers as find_outliers
 from .results import split_low_rank as split_low_rank
 from .solvers import chi2_distance as chi2_distance
 from .solvers import l1_regression as l1_regression

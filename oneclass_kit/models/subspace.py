@@ -10,7 +10,7 @@ from ._bags import split_like
 
 __all__ = ["fit_subspace", "instance_errors"]
 
-_TOLERANCE = 1e-3  # on the duality gap; the subspace only has to rank instances
+_TOLERANCE = 3e-3  # on the duality gap; the subspace only has to rank instances
 _LAM_STEP = 0.75
 _MAX_LAM_TRIALS = 20
 _ROWS_A_CALL = 1000  # small bags share a call to the solver; large ones are not all copied at once
