@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from ..solvers._rows import as_rows
 from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances
 from .svdd import SVDD
 from .svdd_grid import SVDDPath, SVDDTuner
@@ -166,7 +167,7 @@ def select_svdd(
             f"Selection needs {_N_FOLDS} samples, not {len(rows)}: set ν and σ² by hand."
         )
     if background is not None:
-        background = np.asarray(background)
+        background = as_rows(background, "background")
     drawn = rows[check_random_state(random_state).permutation(len(rows))[:_MAX_CROSS_VALIDATED]]
     tuner = SVDDTuner(drawn, kernel)
     path = _ascending_path(tuner, NUS if nus is None else nus, sigma2s, tuner.sigma2_grid(17))
@@ -233,19 +234,19 @@ def _narrowest_consistent(rejection: np.ndarray, nu: float, n: int) -> tuple[int
 def _isolated_share(distances: Distances) -> float:
     """Split the samples in two by their distance to their neighbours; return the far share.
 
-    It is 0 unless two normal groups fit the log distances better than one does, by BIC.
+    It is 0 unless two normal groups fit the log distances better, by BIC, than one skewed group.
     """
+    from scipy.stats import skewnorm
     from sklearn.mixture import GaussianMixture
 
     n = len(distances)
     nearest = np.sort(distances.among(np.arange(n)), axis=1)[:, 1 : 2 + n // 10]
-    isolation = np.log(nearest.mean(axis=1, keepdims=True) / distances.typical + 1e-3)
+    isolation = np.log(nearest.mean(axis=1) / distances.typical + 1e-3)
     if np.ptp(isolation) < 1e-9:
         return 0.0
     isolation = (isolation - isolation.mean()) / isolation.std()
-    one, two = (
-        GaussianMixture(k, covariance_type="tied", random_state=0).fit(isolation) for k in (1, 2)
-    )
-    if two.bic(isolation) >= one.bic(isolation):
+    one = 2 * skewnorm.nnlf(skewnorm.fit(isolation), isolation) + 3 * np.log(n)
+    two = GaussianMixture(2, covariance_type="tied", random_state=0).fit(isolation[:, None])
+    if two.bic(isolation[:, None]) >= one:
         return 0.0
     return float(two.weights_[np.argmax(two.means_)])
