@@ -6,13 +6,12 @@ import numpy as np
 from sklearn.preprocessing import StandardScaler
 
 from ._svm_search import best_svm
-from .one_class_mil import OneClassMIL, chosen_instances
-from .subspace import SubspaceFitter, absolute_residuals, measure_bags
+from .one_class_mil import OneClassMIL
+from .subspace import absolute_residuals, measure_bags
 
 SUMMARIES = ("histogram", "profile")
 _BINS = 10
 _COSTS = (0.3, 3.0, 30.0)
-_HELD_OUT_FOLDS = 3
 
 
 class BagErrors:
@@ -36,8 +35,11 @@ class BagErrors:
         # subspace that it helped to fit. Negative bags take the same subspaces, in turn.
         order = np.argsort(~positive, kind="stable")
         ordered = [bags[index] for index in order]
-        held_out = [] if model is None else self._fit(model, ordered[: positive.sum()])
-        residuals = measure_bags(absolute_residuals, held_out or [self.components], ordered)
+        held_out = [self.components]
+        if model is not None:
+            result = model.fit(ordered[: positive.sum()]).history_[-1]
+            self.components, held_out = result.components, result.held_out
+        residuals = measure_bags(absolute_residuals, held_out, ordered)
         errors = np.concatenate(residuals).sum(axis=1)
         self.bin_edges = np.quantile(errors, np.arange(1, _BINS) / _BINS)
         self.training = {
@@ -47,12 +49,6 @@ class BagErrors:
     def describe(self, bags: list[np.ndarray], summary: str) -> np.ndarray:
         """Return one row for each new bag."""
         return self._summarise(measure_bags(absolute_residuals, [self.components], bags), summary)
-
-    def _fit(self, model: OneClassMIL, bags: list[np.ndarray]) -> list[np.ndarray]:
-        self.components = model.fit(bags).components_
-        fitter = SubspaceFitter(model.lam, model.subspace, model.max_rank)
-        fitter.latest_lam = model.lam_
-        return fitter.fit_held_out(chosen_instances(bags, model.labels_), _HELD_OUT_FOLDS)
 
     def _summarise(self, residuals: list[np.ndarray], summary: str) -> np.ndarray:
         if summary == "profile":

@@ -104,8 +104,7 @@ class MILClassifier(BagClassifier):
         if subspace := self._subspace():
             rhos = (self.rho,) if self.rho else _RHOS if self.recipe == "paper" else (1,)
             seed = check_random_state(self.random_state).randint(2**31 - 1)
-            # One fold, as in the paper: BagErrors holds bags out where it counts, for the SVM.
-            options = {"n_init": self.n_init, "n_folds": 1, "random_state": seed, "n_jobs": 1}
+            options = {"n_init": self.n_init, "random_state": seed, "n_jobs": 1}
             self._candidates = parallel_map(
                 lambda model: BagErrors(bags, positive, model),
                 [OneClassMIL(rho, self.lam, subspace, **options) for rho in rhos],

@@ -33,17 +33,20 @@ class Round:
     errors : list of arrays
         Each instance's error against a subspace fitted without its bag. The smallest in each
         bag are the next round's labels.
+    held_out : list of arrays
+        Those subspaces. Bag ``k`` has number ``k % len(held_out)``.
     """
 
     labels: list[np.ndarray]
     components: np.ndarray
     lam: float
     errors: list[np.ndarray]
+    held_out: list[np.ndarray]
 
     @property
     def objective(self) -> float:
         """The mean error of the instances labelled positive."""
-        return float(np.concatenate(chosen_instances(self.errors, self.labels)).mean())
+        return float(np.concatenate(_chosen(self.errors, self.labels)).mean())
 
 
 class OneClassMIL(BaseEstimator):
@@ -150,6 +153,9 @@ class OneClassMIL(BaseEstimator):
         if self.stopped_ == "max_iter":
             message = f"The labels still changed after {self.max_iter} rounds. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if not len(self.components_):
+            message = f"At lam={self.lam_:.3g} the subspace is empty. Raise lam, or leave it None."
+            warnings.warn(message, stacklevel=2)
         return self
 
     def score_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
@@ -194,15 +200,14 @@ class OneClassMIL(BaseEstimator):
     def _round(
         self, bags: list[np.ndarray], labels: list[np.ndarray], fitter: SubspaceFitter
     ) -> Round:
-        chosen = chosen_instances(bags, labels)
+        chosen = _chosen(bags, labels)
         components, lam = fitter.fit(np.concatenate(chosen))
-        held_out = fitter.fit_held_out(chosen, self.n_folds)
-        errors = measure_bags(instance_errors, held_out or [components], bags)
-        return Round(labels, components, lam, errors)
+        held_out = fitter.fit_held_out(chosen, self.n_folds) or [components]
+        errors = measure_bags(instance_errors, held_out, bags)
+        return Round(labels, components, lam, errors, held_out)
 
 
-def chosen_instances(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> list[np.ndarray]:
-    """Keep the rows of each array that are labelled positive."""
+def _chosen(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> list[np.ndarray]:
     return [values[marks] for values, marks in zip(per_bag, labels, strict=True)]
 
 

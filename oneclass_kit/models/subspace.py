@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..solvers import RPCAResult, l1_regression, rpca
-from ._bags import split_like
+from ._bags import check_bag, split_like
 
 __all__ = ["fit_subspace", "instance_errors"]
 
@@ -48,13 +48,13 @@ class SubspaceFitter:
 
     def __init__(self, lam: float | None, subspace: str, max_rank: int) -> None:
         self.lam, self.subspace, self.max_rank = lam, subspace, max_rank
-        self.latest_lam = lam
+        self._latest_lam = lam
         self._latest: dict[int | None, RPCAResult] = {}
 
     def fit(self, instances: np.ndarray) -> tuple[np.ndarray, float]:
         """Return the subspace of all the `instances`, and its lam."""
-        components, self.latest_lam = self._fit(instances, None)
-        return components, self.latest_lam
+        components, self._latest_lam = self._fit(instances, None)
+        return components, self._latest_lam
 
     def fit_held_out(self, chosen: list[np.ndarray], n_folds: int) -> list[np.ndarray]:
         """Deal the bags into folds in turn, and fit for each fold the others' chosen instances.
@@ -72,7 +72,7 @@ class SubspaceFitter:
         split = self._latest.get(fold)
         if split is not None and split.low_rank.shape != instances.shape:
             split = None
-        split = rpca(instances, self.latest_lam, tol=_TOLERANCE, warm_start=split)
+        split = rpca(instances, self._latest_lam, tol=_TOLERANCE, warm_start=split)
         components = split.components
         if self.lam is None:
             max_rank = max(1, min(self.max_rank, min(instances.shape) // 4))
@@ -138,7 +138,9 @@ def instance_errors(components: ArrayLike, bag: ArrayLike) -> np.ndarray:
     ndarray of shape (n,)
         From 0, in the subspace, to 1. An instance of all zeros gets 1.
     """
-    bag = np.asarray(bag)
+    bag = check_bag(bag, "The bag")
     errors = l1_regression(components, bag).errors
+    if not np.any(components):  # exactly 1, so that rounding cannot rank the instances
+        return np.ones(len(bag))
     sizes = np.abs(bag).sum(axis=1, dtype=float)
     return np.divide(errors, sizes, out=np.ones(len(bag)), where=sizes > 0).clip(0, 1)
