@@ -26,5 +26,6 @@ from .solvers import l1_regression as l1_regression
 from .solvers import rpca as rpca
 from .storage import load as load
 from .storage import save as save
+from .vision import ImageRanker as ImageRanker
 from .vision import discover as discover
 from .vision import rank_images as rank_images

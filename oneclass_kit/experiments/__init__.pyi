@@ -10,3 +10,8 @@ from .mil_protocol import BagComparison as BagComparison
 from .mil_protocol import bag_accuracy_table as bag_accuracy_table
 from .mil_protocol import bag_difference as bag_difference
 from .mil_protocol import compare_bag_classifiers as compare_bag_classifiers
+from .ranking_metrics import equal_error_rate as equal_error_rate
+from .ranking_metrics import precision_at_recall as precision_at_recall
+from .ranking_metrics import ranking_curve as ranking_curve
+from .web_splits import WebSplit as WebSplit
+from .web_splits import web_split as web_split

@@ -4,6 +4,7 @@ from .mil_baselines import WitnessSVM as WitnessSVM
 from .mil_classifier import MILClassifier as MILClassifier
 from .one_class_mil import OneClassMIL as OneClassMIL
 from .one_class_mil import Round as Round
+from .plsa import PLSA as PLSA
 from .robust_pca import RobustPCA as RobustPCA
 from .subspace import fit_subspace as fit_subspace
 from .subspace import instance_errors as instance_errors
@@ -15,5 +16,6 @@ from .svdd_selection import Selection as Selection
 from .svdd_selection import paper_nu_rule as paper_nu_rule
 from .svdd_selection import paper_sigma2_rule as paper_sigma2_rule
 from .svdd_selection import select_svdd as select_svdd
+from .trimmed_svdd import TrimmedSVDD as TrimmedSVDD
 from .whitening import Whitening as Whitening
 from .whitening import unit_rows as unit_rows

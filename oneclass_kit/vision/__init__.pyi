@@ -16,6 +16,7 @@ from .pca_sift import PrincipalAxes as PrincipalAxes
 from .pca_sift import grey_picture as grey_picture
 from .pca_sift import keypoints as keypoints
 from .pca_sift import patch_gradients as patch_gradients
+from .ranker import ImageRanker as ImageRanker
 from .saliency import salient_windows as salient_windows
 from .segments import Segments as Segments
 from .segments import segment as segment

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 
 import ipywidgets
 
@@ -60,6 +61,26 @@ def ends(control: ipywidgets.ValueWidget) -> tuple[float, float]:
     if isinstance(control, ipywidgets.FloatLogSlider):
         return control.base**control.min, control.base**control.max
     return control.min, control.max
+
+
+def place(control: ipywidgets.ValueWidget, value: Any) -> None:
+    """Set a control, and nudge a slider's step so that the browser will not round the value."""
+    with control.hold_sync():
+        control.value = value
+        if isinstance(control.value, float) and getattr(control, "step", None):
+            is_log = isinstance(control, ipywidgets.FloatLogSlider)
+            along = (
+                math.log(control.value, control.base) if is_log else control.value
+            ) - control.min
+            if n_steps := round(along / control.step):
+                control.step = along / n_steps
+
+
+def is_same(first: Any, second: Any) -> bool:
+    """Compare two values of a control, allowing for the browser's rounding as it echoes one."""
+    return (
+        math.isclose(first, second, rel_tol=1e-7) if isinstance(first, float) else first == second
+    )
 
 
 def ruler(control: ipywidgets.ValueWidget, marks: Marks) -> str:

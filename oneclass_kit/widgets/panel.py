@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from numba.core.event import install_timer
 
 from .canvas import Canvas
-from .controls import Marks, ends
+from .controls import Marks, ends, is_same, place
 from .view import View, still_picture
 
 __all__ = ["Panel"]
@@ -66,6 +66,8 @@ class Panel:
         fixed: Mapping[str, Any] | None = None,
     ) -> None:
         self.controls = dict(controls)
+        for control in self.controls.values():
+            place(control, control.value)
         self.model: Any = None
         self.numbers: dict[str, Any] = {}
         self._solved_controls = [name for name in controls if name not in view_only]
@@ -137,9 +139,10 @@ class Panel:
         control = self.controls[name]
         with self._without_updating(), control.hold_sync():
             control.max = max(control.max, high)  # so that min never passes max on the way
-            control.min, control.max, control.value = low, high, value
+            control.min, control.max = low, high
             if isinstance(control, ipywidgets.FloatSlider):
                 control.step = (high - low) / 200
+            place(control, value)
 
     def apply_rule(self) -> None:
         """Move the controls to what `rule` picks, as the button does."""
@@ -162,7 +165,7 @@ class Panel:
         with self._lock:
             with self._without_updating():
                 for name, value in values.items():
-                    self.controls[name].value = value
+                    place(self.controls[name], value)
             self._update()
 
     def _on_change(self, change: Any) -> None:
@@ -203,7 +206,7 @@ class Panel:
 
     def _solve_if_changed(self) -> None:
         values = [self.controls[name].value for name in self._solved_controls]
-        if values == self._solved_for:
+        if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
             return
         start, compiling = time.perf_counter(), [0.0]
         with (

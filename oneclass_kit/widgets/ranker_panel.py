@@ -11,7 +11,7 @@ from .. import datasets, vision
 from ..plots.style import BLUE, ORANGE
 from ..results.ranking import Ranking
 from .canvas import axes_at, legend_above
-from .controls import slider
+from .controls import is_same, slider
 from .pages import Pages
 from .panel import Panel
 from .sphere import SIGNS, nu_slider, shares, sigma2_slider
@@ -83,7 +83,8 @@ class RankerPanel(Panel):
     @property
     def threshold(self) -> float:
         """The lowest score that is kept."""
-        return self.controls["threshold"].value
+        value, own = self.controls["threshold"].value, self.model.threshold_
+        return own if is_same(value, own) else value
 
     @property
     def result(self) -> Ranking:

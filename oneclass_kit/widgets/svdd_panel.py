@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale as standardized
 
 from .. import datasets, models
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
 from ..plots.style import BLUE, ORANGE
+from ..results.outliers import robust_scale
 from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import Bitmap, legend_above
 from .panel import Panel
@@ -74,7 +74,7 @@ class SVDDPanel(Panel):
         elif X is None:
             X = _crescents()
         self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
-        self._tuner = SVDDTuner(standardized(X) if self._scaled else X, kernel)
+        self._tuner = SVDDTuner(robust_scale(np.asarray(X, float)) if self._scaled else X, kernel)
         self.X = self._tuner.distances.X
         controls, marks = {"nu": nu_slider(nu)}, {}
         if kernel in KERNELS_WITH_WIDTH:
