@@ -1,1 +1,3 @@
+from .bags import accuracy_dots as accuracy_dots
+from .bags import bag_errors as bag_errors
 from .galleries import gallery as gallery
