@@ -70,7 +70,7 @@ class DiscoveryPanel(Panel):
         self._truth, self._widths = truth, self.windows.images.sizes[:, 0]
         self._pages = Pages(self.windows.images, rows=2, columns=6)
         self.size = (self.size[0], max(self._pages.size[1], TEMPLATE_SIDE + 40))
-        first = discover_in(self.windows, rho, lam, subspace)
+        first: Any = discover_in(self.windows, rho, lam, subspace)
         self._template_shape = np.shape(first.template_picture)
         shape = rho * len(self.windows.bags), self.windows.bags[0].shape[1]
         controls = {"lam": lam_slider(first.lam, *shape), "rho": slider("ρ", rho, 1, MOST_RHO)}
@@ -106,7 +106,8 @@ class DiscoveryPanel(Panel):
             outline(tile, model.detections[index][0], scale, ORANGE)
         remarks = [f"score {score:.2f}" for score in model.scores[shown]]
         self._pages.draw(self._gallery, shown, tiles, remarks)
-        Bitmap(self._template, colored(model.template_picture, 0, model.template_picture.max()))
+        strokes = model.template_picture
+        Bitmap(self._template, colored(strokes, 0, strokes.max() / 2))
 
     def measure(self, model: Any) -> dict[str, Any]:
         sizes = np.array([len(bag) for bag in self.windows.bags])
@@ -124,4 +125,5 @@ class DiscoveryPanel(Panel):
         return f"ok.vision.discover_in(panel.windows, {arguments})"
 
     def rule(self) -> dict[str, Any]:
-        return {"lam": discover_in(self.windows, **self.params | {"lam": None}).lam}
+        automatic: dict[str, Any] = self.params | {"lam": None}
+        return {"lam": self.solve(**automatic).lam}

@@ -1,5 +1,6 @@
 """Algorithm 1, round by round."""
 
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class MILPanel(Panel):
 
     Parameters
     ----------
-    bags : list of arrays, or BagSet, optional
+    bags : list of arrays, BagSet or path, optional
         Of a labelled `BagSet`, the positive bags are used. By default, planted bags.
     truth : list of boolean arrays, optional
         The instances that really are positive, to show the accuracy.
@@ -65,6 +66,8 @@ class MILPanel(Panel):
                 datasets.planted_bags(24, 6, 40),
                 {"n_init": 1, "max_iter": 10} | options,
             )
+        elif isinstance(bags, str | PathLike):
+            bags = datasets.load_bags(bags)
         truth = getattr(bags, "is_positive", None) if truth is None else truth
         labels, bags = getattr(bags, "labels", None), getattr(bags, "bags", bags)
         used = range(len(bags)) if labels is None else np.flatnonzero(labels)
@@ -74,7 +77,7 @@ class MILPanel(Panel):
         self._truth = None if truth is None else np.concatenate([truth[i] for i in used]) > 0
         if self._truth is not None and len(self._truth) != len(self._bag_of):
             raise ValueError("truth must hold True or False for each instance of each bag.")
-        self._options = {"random_state": 0} | options
+        self._options: dict[str, Any] = {"random_state": 0} | options
         lam = self._low_rank_lam(rho) if lam is None else lam
         shape = int(np.minimum(sizes, rho).sum()), self.bags[0].shape[1]
         controls = {
@@ -144,4 +147,4 @@ class MILPanel(Panel):
         return model.history_[min(self.controls["round"].value, len(model.history_) - 1)]
 
     def _accuracy(self, step: Round) -> float:
-        return float(np.mean(self._truth, where=np.concatenate(step.labels)))
+        return float(np.asarray(self._truth)[np.concatenate(step.labels)].mean())

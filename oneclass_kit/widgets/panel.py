@@ -195,27 +195,32 @@ class Panel:
 
     def _update(self) -> None:
         self._view.show_working()
+        values = [self.controls[name].value for name in self._solved_controls]
         try:
-            self._solve_if_changed()
-            self.numbers = self.measure(self.model)
-            png = self._canvas.paint(lambda: self.draw(self.model))
-            self._view.show_result(png, self.numbers, self.code, self._warnings)
+            if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
+                self._show()
+                return
+            with self._pacing():
+                with warnings.catch_warnings(record=True) as caught:
+                    self.model = self.solve(**self.params)
+                self._solved_for = values
+                self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
+                self._show()
         except BaseException as error:
             self._view.show_error(error)
             raise
 
-    def _solve_if_changed(self) -> None:
-        values = [self.controls[name].value for name in self._solved_controls]
-        if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
-            return
+    def _show(self) -> None:
+        self.numbers = self.measure(self.model)
+        png = self._canvas.paint(lambda: self.draw(self.model))
+        self._view.show_result(png, self.numbers, self.code, self._warnings)
+
+    @contextmanager
+    def _pacing(self) -> Iterator[None]:
+        """Time an update, less any compiling, and decide whether sliders can follow a drag."""
         start, compiling = time.perf_counter(), [0.0]
-        with (
-            warnings.catch_warnings(record=True) as caught,
-            install_timer("numba:compiler_lock", compiling.append),
-        ):
-            self.model = self.solve(**self.params)
-        self._solved_for = values
-        self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
+        with install_timer("numba:compiler_lock", compiling.append):
+            yield
         quick = time.perf_counter() - start - sum(compiling) < SLOW_SECONDS
         for name in self._solved_controls:
             if self.controls[name].has_trait("continuous_update"):

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .. import datasets, vision
+from .. import datasets
 from ..plots.style import BLUE, ORANGE
 from ..results.ranking import Ranking
+from ..vision.ranker import ImageRanker
 from .canvas import axes_at, legend_above
 from .controls import is_same, slider
 from .pages import Pages
@@ -61,7 +62,7 @@ class RankerPanel(Panel):
             datasets.contaminated_category(48).images if images is None else images
         )
         self._has_background = background is not None
-        self._first = vision.ImageRanker(recipe=recipe, **options)
+        self._first = ImageRanker(recipe=recipe, **options)
         self._first.fit(self.images, background=background)
         self._pages = Pages(self.images, rows=2, columns=8)
         self.size = (self.size[0], self._pages.size[1] + CURVE_HEIGHT)
@@ -73,6 +74,7 @@ class RankerPanel(Panel):
             ),
             "threshold": slider("threshold", 0.0, 0.0, 1.0),
         }
+        controls["threshold"].readout_format = ".5g"  # scores may differ only in late digits
         super().__init__(
             controls | self._pages.controls,
             view_only=["threshold", "page"],
@@ -90,11 +92,11 @@ class RankerPanel(Panel):
     def result(self) -> Ranking:
         """The ranking at the current settings, to export. Its model cuts at `threshold`."""
         model = copy(self.model)
-        model.threshold_ = self.threshold
+        model.threshold_, model.keep_ = self.threshold, model.scores_ >= self.threshold
         return Ranking(self.images, model.scores_, self.threshold, model)
 
     def lay_out(self, figure: Figure) -> None:
-        self._curve = axes_at(figure, 50, 22, self.size[0] - 65, CURVE_HEIGHT - 66)
+        self._curve = axes_at(figure, 60, 22, self.size[0] - 75, CURVE_HEIGHT - 66)
         self._curve.set(xlim=(0.5, len(self.images) + 0.5), ylim=(-0.1, 1.1))
         self._curve.set_yticks([0, 1], ["lowest", "best"])
         self._curve.set_xlabel("rank (shaded: this page)", labelpad=1)
@@ -103,15 +105,15 @@ class RankerPanel(Panel):
         self._gallery = axes_at(figure, 6, CURVE_HEIGHT, *self._pages.size)
         self._gallery.set_axis_off()
 
-    def solve(self, nu: float, sigma2: float, **options: Any) -> Any:
+    def solve(self, nu: float, sigma2: float, **options: Any) -> ImageRanker:
         model = copy(self._first).set_params(nu=nu, sigma2=sigma2).refit()
-        scores = model.scores_[~self.images.blank]
+        scores = model.scores_[~model.blank_]
         low, high = min(scores.min(), model.threshold_), max(scores.max(), model.threshold_)
         margin = (high - low) / 100 or 1e-6
         self.move_range("threshold", low - margin, high + margin, model.threshold_)
         return model
 
-    def draw(self, model: Any) -> None:
+    def draw(self, model: ImageRanker) -> None:
         ranking, control = self.result, self.controls["threshold"]
         order, kept = ranking.order, ranking.kept
         ranks = 1 + np.arange(len(order))
@@ -126,7 +128,7 @@ class RankerPanel(Panel):
         remarks = [f"{rank}. {'keep' if kept[order[rank - 1]] else 'DROP'}" for rank in on_page]
         self._pages.draw(self._gallery, shown, tiles, remarks)
 
-    def measure(self, model: Any) -> dict[str, Any]:
+    def measure(self, model: ImageRanker) -> dict[str, Any]:
         kept = {"kept": int(self.result.kept.sum())}
         return kept | shares(model.outside_share_, model.nu_, model.support_share_)
 
@@ -135,7 +137,7 @@ class RankerPanel(Panel):
         return f"ok.ImageRanker({arguments}).fit({data}).scores_ >= {self.threshold:.9g}"
 
     def rule(self) -> dict[str, Any]:
-        return {"nu": float(self._first.nu_), "sigma2": float(self._first.sigma2_)}
+        return {"nu": self._first.nu_, "sigma2": self._first.sigma2_}
 
 
 def _faded(tile: Image.Image) -> Image.Image:

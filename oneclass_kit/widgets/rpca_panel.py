@@ -2,6 +2,7 @@
 
 from copy import copy
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class RPCAPanel(Panel):
 
     Parameters
     ----------
-    X : array of shape (n, d) or (n_frames, height, width), data frame, or folder of frames
+    X : array of shape (n, d) or (n_frames, height, width), data frame, table file, or folder
         By default, a matrix of rank 3 with 5% of its entries corrupted. NaN means missing.
     lam : float, optional
         Where the slider starts; by default at ``1 / sqrt(max(n, d))``.
@@ -49,8 +50,10 @@ class RPCAPanel(Panel):
     ) -> None:
         if X is None:
             X = _planted_matrix()
-        elif isinstance(X, str | PathLike):
-            frames = datasets.load_frames(X)
+        elif isinstance(X, str | PathLike) and Path(X).is_file():
+            X = datasets.load_table(X, allow_missing=True).data
+        elif isinstance(X, str | PathLike | datasets.Frames):
+            frames = X if isinstance(X, datasets.Frames) else datasets.load_frames(X)
             X, frame_shape = frames.data, frames.shape
         if np.ndim(X) == 3:
             X, frame_shape = np.reshape(X, (len(X), -1)), np.shape(X)[1:]
@@ -85,7 +88,7 @@ class RPCAPanel(Panel):
 
     def draw(self, model: RobustPCA) -> None:
         low, high = self._limits
-        reach = (high - low) / 2
+        reach = (high - low) / 2 or 1
         Bitmap(self._parts[0], colored(self._shown(self.X), low, high))
         Bitmap(self._parts[1], colored(self._shown(model.low_rank_), low, high))
         Bitmap(self._parts[2], colored(self._shown(model.sparse_), -reach, reach, "RdBu_r"))

@@ -76,7 +76,8 @@ class SVDDPanel(Panel):
         self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
         self._tuner = SVDDTuner(robust_scale(np.asarray(X, float)) if self._scaled else X, kernel)
         self.X = self._tuner.distances.X
-        controls, marks = {"nu": nu_slider(nu)}, {}
+        controls = {"nu": nu_slider(nu)}
+        marks: dict[str, dict[str, Any]] = {}
         if kernel in KERNELS_WITH_WIDTH:
             typical = self._tuner.distances.typical
             controls["sigma2"] = sigma2_slider(typical if sigma2 is None else sigma2, typical)
@@ -108,8 +109,10 @@ class SVDDPanel(Panel):
             labels = ["first principal component", "second principal component"]
         self._map.set_xlabel(labels[0], parse_math=False)
         self._map.set_ylabel(labels[1], parse_math=False)
-        self._map.update_datalim(self._points)
-        self._map.margins(0.15)
+        margin = np.ptp(self._points, axis=0) * (0.12 if self._has_boundary else 0)
+        corners = self._points.min(axis=0) - margin, self._points.max(axis=0) + margin
+        self._map.update_datalim(corners)
+        self._map.autoscale()
         if self._has_boundary and 0.2 < np.divide(*np.ptp(self.X, axis=0) + 1e-300) < 5:
             self._map.set_aspect("equal", adjustable="datalim")  # so that a circle is round
 
@@ -139,7 +142,7 @@ class SVDDPanel(Panel):
         """Evaluate the decision on a coarse grid, and interpolate it to the axes' pixels."""
         limits = self._map.get_xlim(), self._map.get_ylim()[::-1]
         centres = [
-            np.linspace(*ends, 2 * n + 1)[1::2] for ends, n in zip(limits, GRID, strict=True)
+            np.linspace(a, b, 2 * n + 1)[1::2] for (a, b), n in zip(limits, GRID, strict=True)
         ]
         grid = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, 2)
         values = model.decision_function(grid.clip(min=0) if model.kernel == "chi2" else grid)
