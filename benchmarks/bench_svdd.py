@@ -68,7 +68,7 @@ def fit_case(n, n_features, nu, width):
 
         return compared(value(model.alpha_), value(weights(svm)))
 
-    work = f"SVDD, one fit, n = {n:,}, d = {n_features}, ν = {nu}" + (width < 1) * ", narrow kernel"
+    work = f"SVDD, one fit, n = {n:,}, d = {n_features}, ν = {nu}" + (width < 1) * f", σ² x {width}"
     peer = partial(OneClassSVM(nu=nu, gamma=1 / sigma2).fit, X)
     return Case(work, partial(ok.SVDD(nu, sigma2=sigma2).fit, X), {"OneClassSVM": peer}, 2.5, check)
 
@@ -83,4 +83,5 @@ def cases():
         yield fit_case(n, 20, 0.1, 1)
     yield fit_case(2000, 20, 0.5, 1)
     yield fit_case(2000, 20, 0.1, 0.2)
+    yield fit_case(5000, 20, 0.1, 0.05)  # nearly every sample is a support vector
     yield fit_case(2000, 200, 0.1, 1)

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..solvers._rows import as_rows, require_non_negative
-from ..solvers.kernels import KERNELS, KERNELS_WITH_WIDTH, Distances, weighted_sums
+from ..solvers.kernels import KERNELS, KERNELS_WITH_WIDTH, Distances
 from ..solvers.svdd_dual import MAX_ITER, TOL, SVDDSolution, solve_svdd
 
 __all__ = ["SVDD"]
@@ -107,9 +107,8 @@ class SVDD(OutlierMixin, BaseEstimator):
                 (own[:, None] - cross) + (self.diagonal_[self.support_] - cross)
             ) @ self.dual_coef_
         else:
-            sums = weighted_sums(
-                Z, self.support_vectors_, self.dual_coef_, self.kernel, self.sigma2_
-            )
+            new = Distances(Z, self.kernel)
+            sums = new.weighted_sums_to(self.support_vectors_, self.dual_coef_, self.sigma2_)
         return np.minimum(self.objective_ - sums, 0)
 
     def decision_function(self, X: ArrayLike, diagonal: ArrayLike | None = None) -> np.ndarray:

@@ -6,8 +6,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances, distance_blocks, in_feature_space
-from ..solvers.svdd_dual import TOL, SVDDSolution, first_weights, solve_for_each_nu, solve_svdd
+from ..solvers.kernels import (
+    KERNELS_WITH_WIDTH,
+    Distances,
+    cross_distances,
+    in_feature_space,
+)
+from ..solvers.svdd_dual import (
+    TOL,
+    SVDDSolution,
+    first_weights,
+    solve_for_each_nu,
+    solve_svdd,
+)
 from .svdd import SVDD
 
 __all__ = ["SVDDPath", "SVDDTuner", "svdd_path"]
@@ -106,9 +117,10 @@ class SVDDPath:
         spheres = (self._solution(i, j) for i, j in np.ndindex(self._n_iter.shape))
         limits = np.reshape([s.radius2 + s.objective for s in spheres], self._n_iter.shape)
         inside = np.zeros(limits.shape)
-        for block in distance_blocks(rows, distances.X, distances.kernel):
+        for few in np.array_split(rows, min(len(rows), len(rows) * len(distances) // 2**20 + 1)):
+            block = cross_distances(few, distances.X, distances.kernel)
             for j in range(len(self.sigma2s)):
-                D = in_feature_space(block, self._width(j), np.empty_like(block))
+                D = in_feature_space(block.copy(), self._width(j))
                 inside[:, j] += (limits[:, j] >= D @ self.alphas[:, j].T).sum(axis=0)
         return inside / len(rows)
 
@@ -124,10 +136,11 @@ class SVDDPath:
         distances, tol = self._tuner.distances, self._tuner._blank.tol
         widths = [self._width(j) for j in columns]
         alphas = np.array([first_weights(distances, nu, widths[0]) for nu in self.nus])
-        buffer = None if distances.matrix is None else np.empty_like(distances.matrix)
+        D = np.empty(np.shape(distances.matrix))
         for j, width in zip(columns, widths, strict=True):
             if distances.matrix is not None:
-                D = in_feature_space(distances.matrix, width, buffer)
+                D[:] = distances.matrix
+                in_feature_space(D, width)
                 self._gradients[:, j], self._n_iter[:, j] = solve_for_each_nu(
                     D, alphas, self.nus, tol
                 )

@@ -10,7 +10,7 @@ def as_rows(X: ArrayLike, name: str) -> np.ndarray:
         X = X.toarray()
     if np.iscomplexobj(X):
         raise ValueError(f"{name} is complex: pass real numbers.")
-    rows = np.ascontiguousarray(X, dtype=float)
+    rows = np.require(X, float, ["C", "W", "E"])  # one kind of array, so Numba compiles once
     if rows.ndim != 2 or rows.size == 0:
         raise ValueError(
             f"{name} must be a 2-D array with one sample a row, but has shape {rows.shape}. "

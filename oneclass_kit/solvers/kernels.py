@@ -4,12 +4,15 @@ A sphere depends on distances alone. Working with them treats all kernels alike,
 digits that a wide kernel, nearly 1 everywhere, would lose.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cached_property, partial
 
 import numpy as np
 
 from .._jit import jit
+from .._parallel import in_threads, one_blas_thread
+from ._euclidean import Euclidean
 from .chi2 import chi2_between
 
 __all__ = ["Distances"]
@@ -17,7 +20,8 @@ __all__ = ["Distances"]
 KERNELS = ("rbf", "chi2", "linear", "precomputed")
 KERNELS_WITH_WIDTH = ("rbf", "chi2")
 MAX_KEPT = 4000  # samples whose distance matrix may be held whole: 128 MB
-_BLOCK = 2**17  # entries worked on at once, which stay in the processor's cache
+_BLOCK = 2**16  # entries worked on at once, which stay in the processor's cache
+_ROWS_AT_ONCE = 128
 
 
 class Distances:
@@ -56,20 +60,44 @@ class Distances:
         if self.matrix is not None or self.kernel == "precomputed":
             return self._look_up(samples, samples)
         points = self.X[samples]
-        return chi2_between(points, points) if self.kernel == "chi2" else _Euclidean(points)(points)
+        return cross_distances(points, points, self.kernel)
 
     def weighted_sums(
         self, samples: np.ndarray, weights: np.ndarray, sigma2: float | None
     ) -> np.ndarray:
         """Return Σⱼ weightsⱼ D(xᵢ, xⱼ) for every sample i, with j running over `samples`."""
         if self.matrix is None and self.kernel != "precomputed":
-            return weighted_sums(self.X, self.X[samples], weights, self.kernel, sigma2)
+            return self.weighted_sums_to(self.X[samples], weights, sigma2)
         sums = np.zeros(len(self))
-        step = max(1, _BLOCK // len(self))
-        for start in range(0, len(samples), step):
-            part = slice(start, start + step)
+        for part in _slices(len(samples), _BLOCK // len(self) + 1):
             sums += weights[part] @ in_feature_space(self._look_up(samples[part]), sigma2)
         return sums
+
+    def weighted_sums_to(
+        self, points: np.ndarray, weights: np.ndarray, sigma2: float | None
+    ) -> np.ndarray:
+        """Return Σⱼ weightsⱼ D(xᵢ, pointsⱼ) for every sample i, a block at a time."""
+        sums = np.zeros(len(self))
+        tiles = _slices(len(self), _BLOCK // min(len(points), _ROWS_AT_ONCE))
+
+        def add(rows: slice, block_of: Callable[[slice], np.ndarray], part: int, step: int) -> None:
+            for tile in tiles[part::step]:
+                sums[tile] += weights[rows] @ in_feature_space(block_of(tile), sigma2)
+
+        threaded = len(self) * len(points) > 1e7 and len(tiles) > 3
+        with one_blas_thread() if threaded else nullcontext():
+            for rows in _slices(len(points), _ROWS_AT_ONCE):
+                in_threads(partial(add, rows, self._from_rows(points[rows])), threaded)
+        return sums
+
+    def _from_rows(self, rows: np.ndarray) -> Callable[[slice], np.ndarray]:
+        if self.kernel == "chi2":
+            return lambda tile: chi2_between(rows, self.X[tile])
+        return self._euclidean.from_rows(rows)
+
+    @cached_property
+    def _euclidean(self) -> Euclidean:
+        return Euclidean(self.X)
 
     def _look_up(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         stored = self.X if self.matrix is None else self.matrix
@@ -81,86 +109,31 @@ class Distances:
         return np.maximum((diagonal[rows, None] - block) + (across - block), 0)
 
 
-def in_feature_space(
-    distances: np.ndarray, sigma2: float | None, out: np.ndarray | None = None
-) -> np.ndarray:
-    """Turn distances d into 2 - 2 exp(-d/σ²), in place unless `out` is given.
-
-    Without a σ² the samples are their own features, and `distances` is returned.
-    """
-    if sigma2 is None:
-        return distances
-    out = distances if out is None else out
-    _saturate(distances.reshape(-1), 1 / sigma2, out.reshape(-1))
-    return out
+def in_feature_space(distances: np.ndarray, sigma2: float | None) -> np.ndarray:
+    """Turn contiguous distances d into 2 - 2 exp(-d/σ²), in place. Without a σ² they stay."""
+    if sigma2 is not None:
+        _saturate(distances.reshape(-1), 1 / sigma2)
+    return distances
 
 
-def weighted_sums(
-    Z: np.ndarray, points: np.ndarray, weights: np.ndarray, kernel: str, sigma2: float | None
-) -> np.ndarray:
-    """Return Σⱼ weightsⱼ D(z, pointsⱼ) for each row z of `Z`, a block at a time."""
-    blocks = distance_blocks(Z, points, kernel)
-    return np.concatenate([in_feature_space(block, sigma2) @ weights for block in blocks])
+def cross_distances(rows: np.ndarray, points: np.ndarray, kernel: str) -> np.ndarray:
+    """Return the distances from each of `rows` to each of `points`."""
+    if kernel == "chi2":
+        return chi2_between(rows, points)
+    return Euclidean(points).from_rows(rows)(slice(None))
 
 
-def distance_blocks(Z: np.ndarray, points: np.ndarray, kernel: str) -> Iterator[np.ndarray]:
-    """Yield the distances from a few rows of `Z` at a time to all of `points`."""
-    to_points = partial(_chi2_to, points) if kernel == "chi2" else _Euclidean(points)
-    step = max(256 if kernel == "chi2" else 32, _BLOCK // len(points))
-    for start in range(0, len(Z), step):
-        yield to_points(Z[start : start + step])
-
-
-def _chi2_to(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(chi2_between(points, rows).T)
-
-
-class _Euclidean:
-    """Squared distances to fixed points, by one matrix product."""
-
-    def __init__(self, points: np.ndarray) -> None:
-        # Far from the origin, |x|² + |y|² - 2 x·y would cancel.
-        few = points[:: len(points) // 16 + 1]
-        self.origin = np.sort(few, axis=0)[len(few) // 2]
-        self.points = points - self.origin
-        self.norms = np.einsum("ij,ij->i", self.points, self.points)
-        self.transposed = np.ascontiguousarray(self.points.T)
-
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        rows = rows - self.origin
-        block = rows @ self.transposed
-        _products_to_distances(block, rows, self.points, self.norms)
-        return block
-
-
-@jit
-def _products_to_distances(
-    block: np.ndarray, rows: np.ndarray, points: np.ndarray, norms: np.ndarray
-) -> None:
-    for i in range(len(rows)):
-        norm = 0.0
-        for k in range(rows.shape[1]):
-            norm += rows[i, k] ** 2
-        n_close = 0
-        for j in range(len(points)):
-            block[i, j] = norm + norms[j] - 2 * block[i, j]
-            n_close += block[i, j] < 1e-5 * norm
-        for j in range(len(points) if n_close else 0):
-            if block[i, j] < 1e-5 * norm:  # the subtraction lost digits
-                exact = 0.0
-                for k in range(rows.shape[1]):
-                    exact += (rows[i, k] - points[j, k]) ** 2
-                block[i, j] = exact
+def _slices(length: int, step: int) -> list[slice]:
+    return [slice(start, start + step) for start in range(0, length, step)]
 
 
 @jit(fastmath={"contract"})
-def _saturate(distances: np.ndarray, rate: float, out: np.ndarray) -> None:
-    """Compute -2 expm1(-rate * d) to 14 digits, in a form that compiles to vector instructions."""
-    for i in range(len(out)):
-        out[i] = max(-rate * distances[i], -40.0)
-    for i in range(len(out)):
-        x = out[i] / 256
-        y = x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
-        for _ in range(8):
+def _saturate(distances: np.ndarray, rate: float) -> None:
+    """Replace d by -2 expm1(-rate * d), to 13 digits, in a form that vectorises."""
+    for i in range(len(distances)):
+        x = max(distances[i] * (-rate / 32), -40 / 32)
+        y = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880)))
+        y = x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * y)))))
+        for _ in range(5):
             y *= y + 2  # expm1(2x) from expm1(x)
-        out[i] = -2 * y
+        distances[i] = -2 * y

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._jit import jit
-from .kernels import Distances, in_feature_space
+from .kernels import MAX_KEPT, Distances, in_feature_space
 
 __all__ = ["SVDDSolution", "solve_svdd"]
 
 TOL = 1e-3
 MAX_ITER = 10_000_000
-_WORK_PER_CALL = 50_000_000  # steps times samples between two chances to see an interrupt
+_WORK_PER_CALL = 200_000_000  # steps times samples between two chances to see an interrupt
 _MAX_WORKING_SET = 3000
 _INDEX_BITS = 2**13 - 1  # covers every matrix that SMO is given
 _ROUNDING = 1e-10
@@ -110,7 +110,7 @@ def solve_svdd(
     alpha = first_weights(distances, nu, sigma2, start)
     support = np.flatnonzero(alpha)
     gradient = distances.weighted_sums(support, alpha[support], sigma2)
-    n_iter, size = 0, 256
+    n_iter, size = 0, 100
     while True:
         allowed = _allowed_violation(alpha, gradient, tol)
         takers, givers = np.flatnonzero(alpha < cap), np.flatnonzero(alpha)
@@ -129,13 +129,21 @@ def solve_svdd(
         if not len(moved):  # what is left is rounding
             break
         alpha[chosen] = weights
-        gradient += distances.weighted_sums(chosen[moved], change[moved], sigma2)
-        size = int(np.clip(2 * len(moved), size, _MAX_WORKING_SET // 2))
+        if len(chosen) == n:
+            gradient = local_gradient
+        else:
+            gradient += distances.weighted_sums(chosen[moved], change[moved], sigma2)
+        n_on_surface = np.count_nonzero((weights > 0) & (weights < cap))
+        size = int(np.clip(max(2 * len(moved), 4 * n_on_surface), size, _MAX_WORKING_SET // 2))
     return SVDDSolution.at(alpha, gradient, nu, n_iter)
 
 
 def solve_for_each_nu(
-    D: np.ndarray, alphas: np.ndarray, nus: np.ndarray, tol: float, max_iter: int = MAX_ITER
+    D: np.ndarray,
+    alphas: np.ndarray,
+    nus: np.ndarray,
+    tol: float,
+    max_iter: int = MAX_ITER,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Optimise the rows of `alphas` in place on a whole matrix; return gradients and steps."""
     gradients = alphas @ D
@@ -150,7 +158,10 @@ def solve_for_each_nu(
 
 
 def first_weights(
-    distances: Distances, nu: float, sigma2: float | None, start: np.ndarray | None = None
+    distances: Distances,
+    nu: float,
+    sigma2: float | None,
+    start: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return feasible weights: `start` if it suits, or else the cap on the farthest samples."""
     n = len(distances)
@@ -181,7 +192,9 @@ def _working_set(
         takers = takers[np.argpartition(-gradient[takers], size)[:size]]
     if len(givers) > size:
         givers = givers[np.argpartition(gradient[givers], size)[:size]]
-    return np.union1d(takers, givers)
+    chosen, n = np.union1d(takers, givers), len(gradient)
+    # Once they are most of the samples, one round on all is cheaper than several on those.
+    return np.arange(n) if n <= min(2 * size + len(chosen) // 2, MAX_KEPT) else chosen
 
 
 def _warn_unconverged(max_iter: int) -> None:
@@ -232,7 +245,12 @@ def _ranked(value: float, index: int) -> int:
 
 @jit
 def _smo(
-    D: np.ndarray, alpha: np.ndarray, gradient: np.ndarray, cap: float, allowed: float, budget: int
+    D: np.ndarray,
+    alpha: np.ndarray,
+    gradient: np.ndarray,
+    cap: float,
+    allowed: float,
+    budget: int,
 ) -> int:
     """Improve `alpha` and `gradient` in place by up to `budget` steps; return how many."""
     n = len(alpha)
