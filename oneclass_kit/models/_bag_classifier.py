@@ -39,13 +39,16 @@ class BagClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def decision_function(self, bags: Iterable[ArrayLike]) -> np.ndarray:
         """Return one score a bag, above 0 for ``classes_[1]``."""
-        check_is_fitted(self)
-        return self._decide(self.scaler_(check_bags(bags, self.n_features_in_)))
+        return self._decide(self._standardise(bags))
 
     def predict(self, bags: Iterable[ArrayLike]) -> np.ndarray:
         """Return the class of each bag."""
         is_positive = self.decision_function(bags) > 0
         return self.classes_[is_positive.astype(int)]
+
+    def _standardise(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
+        check_is_fitted(self)
+        return self.scaler_(check_bags(bags, self.n_features_in_))
 
     @abstractmethod
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:

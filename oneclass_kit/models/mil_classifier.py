@@ -1,9 +1,11 @@
 """Telling positive bags from negative ones."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -85,6 +87,13 @@ class MILClassifier(BagClassifier):
         other._check_options()
         other._fit_rule()
         return other
+
+    def describe(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+        """Return the `summary` of each bag's errors, one row a bag."""
+        standardised = self._standardise(bags)
+        if self._rule.errors is None:
+            raise ValueError('This model measures no errors. Fit it with subspace="rpca".')
+        return self._rule.errors.describe(standardised, self._rule.summary)
 
     def _check_options(self) -> None:
         check_choice("recipe", self.recipe, ("best", "paper"))
