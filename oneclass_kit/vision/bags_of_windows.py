@@ -17,7 +17,10 @@ class WindowFinder(Protocol):
         """Return one image's windows, (n, 4) in full-size pixels, and their features, (n, d)."""
 
     def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        """Turn one bag's l1 errors into scores that compare across images; larger is better."""
+        """Turn one bag's l1 errors into scores that compare across images; larger is better.
+
+        Here `windows` are in shares of the image's width and height.
+        """
 
     def cells(self, vector: np.ndarray) -> np.ndarray:
         """Lay a feature vector out as (rows, columns, channels)."""
@@ -35,8 +38,8 @@ class WindowBags:
     bags : list of ndarray of shape (n_windows, n_features)
     finder : WindowFinder
         Makes the same kind of bag from a new image.
-    learn_from : ndarray of bool, or None
-        The images that shape the model, if not all. The others are still searched.
+    learn_from : ndarray of int, or None
+        The numbers of the images that shape the model, if not all. The others are still searched.
     """
 
     images: ImageSet

@@ -1,6 +1,6 @@
 """Finding the object that a set of photographs share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .. import models
 from .._boxes import box_area, shared_area
 from .._parallel import parallel_map
-from ..datasets import load_images
+from ..datasets import ImageSet, load_images
 from ..results.discovery import Discovery, DiscoveryRound
 from .bags_of_windows import WindowBags, WindowFinder
 from .oriented_gradients import N_CHANNELS, hog_picture
@@ -16,6 +16,7 @@ from .oriented_gradients import N_CHANNELS, hog_picture
 __all__ = ["discover", "discover_in", "window_bags"]
 
 MIN_IMAGES = 3
+MOST_TEACHERS = 60  # the model is learned from this many images, so time grows linearly
 MAX_DETECTIONS = 10  # in one image
 SAME_OBJECT = 0.4  # two windows show one object if they share this much of the smaller
 
@@ -90,17 +91,50 @@ def window_bags(
     if recipe == "paper" and (features != "hog" or hint):
         raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
     images = load_images(images)
-    if len(images) < MIN_IMAGES:
+    if len(images.distinct) < MIN_IMAGES:
         raise ValueError(
-            f"Discovery compares images, so give at least {MIN_IMAGES}; there are {len(images)}."
+            f"Discovery compares images, so give at least {MIN_IMAGES} that are neither blank nor "
+            f"copies of each other; there are {len(images.distinct)}."
         )
+    hints = _checked_hints(images, hint or {})
+    rng = np.random.default_rng(random_state)
+    others = rng.permutation(np.setdiff1d(images.distinct, images.first_copy[list(hints)]))
+    teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
     if recipe == "paper":
         from .salient_bags import salient_bags
 
-        return salient_bags(images, n_jobs=n_jobs, **options)
-    from .search.shortlist import shortlist
+        found = salient_bags(images, n_jobs=n_jobs, **options)
+    elif features == "hog":
+        from .search.shortlist import shortlist
 
-    return shortlist(images, features, hint, random_state=random_state, n_jobs=n_jobs, **options)
+        found = shortlist(images, teachers, hints, rng, n_jobs, **options)
+    else:
+        from .patch_bags import patch_bags
+
+        found = patch_bags(images, teachers, hints, features, **options)
+    return replace(found, learn_from=teachers)
+
+
+def _checked_hints(images: ImageSet, hint: dict[str, Any]) -> dict[int, np.ndarray]:
+    """Key the hints by image number, and cut each box to its image."""
+    names, hints = list(images.names), {}
+    for name, box in hint.items():
+        if name not in names:
+            raise ValueError(
+                f"The hint names {name!r}, which is not among the images. "
+                f"Use one of their names, such as {names[0]!r}."
+            )
+        index, corners = names.index(name), np.asarray(box, dtype=float).ravel()
+        width, height = images.sizes[index]
+        if len(corners) == 4:
+            corners = corners.clip(0, [width, height, width, height])
+        if len(corners) != 4 or not (corners[2:] - corners[:2] >= 4).all():
+            raise ValueError(
+                f"The hint for {name!r} is {box}. Give x1 y1 x2 y2 in pixels, with at least 4 "
+                f"pixels a side inside the image, which is {width} wide and {height} high."
+            )
+        hints[index] = corners
+    return hints
 
 
 def discover_in(
@@ -124,18 +158,18 @@ def discover_in(
     Discovery
     """
     everyone = np.arange(len(windows.bags))
-    teachers = everyone if windows.learn_from is None else everyone[windows.learn_from]
+    teachers = everyone if windows.learn_from is None else windows.learn_from
     bags = [windows.bags[i] for i in teachers]
     start = [np.arange(len(bag)) == 0 for bag in bags]
-    model = models.OneClassMIL(rho=rho, lam=lam, subspace=subspace, n_jobs=n_jobs)
+    model = models.OneClassMIL(rho=rho, lam=lam, subspace=subspace, n_jobs=n_jobs, max_rank=1)
     model.fit(bags, start=start)
 
     errors = dict(zip(teachers, model.errors_, strict=True))
     for i in np.setdiff1d(everyone, teachers):
         errors[i] = models.instance_errors(model.components_, windows.bags[i])
     detections = [
-        _detections(windows.finder, windows.windows[i], windows.bags[i], errors[i])
-        for i in everyone
+        _detections(windows.finder, windows.windows[i], windows.bags[i], errors[i], size)
+        for i, size in enumerate(windows.images.sizes)
     ]
 
     history = []
@@ -164,7 +198,7 @@ class Detector:
         def search(index: int) -> np.ndarray:
             boxes, bag = self.finder.bag(images, index)
             errors = models.instance_errors(self.components, bag)
-            return _detections(self.finder, boxes, bag, errors)
+            return _detections(self.finder, boxes, bag, errors, images.sizes[index])
 
         return self.result(
             images, parallel_map(search, range(len(images)), n_jobs, "Detecting"), []
@@ -196,10 +230,10 @@ def _template(finder: WindowFinder, bags: list[np.ndarray], step: Any) -> np.nda
 
 
 def _detections(
-    finder: WindowFinder, boxes: np.ndarray, bag: np.ndarray, errors: np.ndarray
+    finder: WindowFinder, boxes: np.ndarray, bag: np.ndarray, errors: np.ndarray, size: np.ndarray
 ) -> np.ndarray:
     """Keep the best window of each object, as rows of ``x1 y1 x2 y2 score``."""
-    scores = finder.scores(boxes, bag, errors)
+    scores = finder.scores(boxes / np.tile(size, 2), bag, errors)
     areas = box_area(boxes)
     remaining, kept = np.argsort(-scores, kind="stable"), list[int]()
     while len(remaining) and len(kept) < MAX_DETECTIONS:

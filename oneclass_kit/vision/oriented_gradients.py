@@ -40,7 +40,7 @@ def hog(image: ArrayLike, cell_size: int = 8) -> np.ndarray:
             f"An image of {planes.shape[2]}x{planes.shape[1]} pixels holds no cell of "
             f"{cell_size}. Use a larger image or a smaller cell_size."
         )
-    return hog_of_planes(planes, cell_size)
+    return _hog_of_planes(planes, cell_size)
 
 
 def hog_windows(
@@ -69,7 +69,14 @@ def hog_windows(
     bad = ~(np.isfinite(boxes).all(axis=1) & (boxes[:, 2:] > boxes[:, :2]).all(axis=1))
     if bad.any():
         raise ValueError(f"Box {bad.argmax()} is empty or not finite; x1 < x2 and y1 < y2.")
-    picture = Resampler(image)
+    cells = hog_of_boxes(Resampler(image), boxes, shape, cell_size)
+    return cells.reshape(len(boxes), shape[0] * shape[1] * N_CHANNELS)
+
+
+def hog_of_boxes(
+    picture: Resampler, boxes: np.ndarray, shape: tuple[int, ...], cell_size: int
+) -> np.ndarray:
+    """Return the (n, rows, columns, 31) HoG of boxes, without checking them."""
     levels = picture.levels(boxes, shape[0] * cell_size, shape[1] * cell_size)
     cells = np.empty((len(boxes), *shape, N_CHANNELS), np.float32)
 
@@ -79,7 +86,7 @@ def hog_windows(
             _describe_windows(planes, boxes / 2**level, which, cell_size, cells)
 
     in_threads(describe, worthwhile=len(boxes) >= 64)
-    return cells.reshape(len(boxes), shape[0] * shape[1] * N_CHANNELS)
+    return cells
 
 
 def hog_pyramid(
@@ -113,7 +120,7 @@ def hog_pyramid(
 
     def describe(part: int, n_parts: int) -> None:
         for k in range(part, len(grids), n_parts):
-            levels[k] = hog_of_planes(picture.crop(whole, *grids[k] * cell_size), cell_size)
+            levels[k] = hog_of_boxes(picture, whole[None], tuple(grids[k]), cell_size)[0]
 
     in_threads(describe)
     return levels
@@ -165,8 +172,7 @@ def _describe_windows(
         _normalise(_vote(window, cell_size), out[i])
 
 
-def hog_of_planes(planes: np.ndarray, cell_size: int) -> np.ndarray:
-    """Return the HoG of float32 planes, without checking them."""
+def _hog_of_planes(planes: np.ndarray, cell_size: int) -> np.ndarray:
     rows, columns = planes.shape[1] // cell_size, planes.shape[2] // cell_size
     cells = np.empty((rows, columns, N_CHANNELS), np.float32)
     _normalise(_vote(planes, cell_size), cells)

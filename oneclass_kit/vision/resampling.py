@@ -33,12 +33,6 @@ class Resampler:
         self.halvings = [as_planes(image)]
         self.height, self.width = self.halvings[0].shape[1:]
 
-    def crop(self, box: ArrayLike, height: int, width: int) -> np.ndarray:
-        """Return `box` as planes of this size. Beyond the picture, its edge is repeated."""
-        box = np.asarray(box, dtype=float)
-        level = int(self.levels(box[None], height, width)[0])
-        return resample(self.halvings[level], box / 2**level, height, width)
-
     def levels(self, boxes: np.ndarray, height: int, width: int) -> np.ndarray:
         """Return the smallest halving that is sharp enough for each box, making it if need be."""
         shrink = ((boxes[:, 2:4] - boxes[:, :2]) / (width, height)).min(axis=1)

@@ -1,0 +1,107 @@
+"""Growing a part to the whole object: the rectangle on which the aligned images agree."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..._jit import jit
+from .alignment import Alignments, align, unit_length
+from .photo import Photo, grid_shape
+from .pyramid import Pyramid
+from .whitening import Whitener
+
+TEMPLATE_CELLS = 56
+MEMBERS = 0.6  # the share of images, the clearest first, that shape the template
+
+
+WHOLE = np.array([0.0, 0.0, 1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Members:
+    """The images that show one guess most clearly, and its window in each."""
+
+    photos: list[Photo]
+    whitener: Whitener
+    boxes: np.ndarray
+    mirrored: np.ndarray
+
+    def moved(self, part: np.ndarray) -> "Members":
+        """Move every window to the same part of itself."""
+        return replace(self, boxes=place(part, self.boxes, self.mirrored))
+
+    def shape(self, n_cells: float) -> tuple[int, int]:
+        """Return a grid of about `n_cells` that suits the windows."""
+        width, height = (self.boxes[:, 2:] - self.boxes[:, :2]).T
+        return grid_shape(n_cells, float(np.median(width / height)))
+
+    def cells(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Return the windows as (images, rows, columns, channels)."""
+        views = zip(self.photos, self.boxes[:, None], self.mirrored[:, None], strict=True)
+        return np.concatenate([photo.cells(self.whitener, *view, shape) for photo, *view in views])
+
+    def agreed_part(self, shape: tuple[int, ...], reach: int, bar: float) -> np.ndarray:
+        """Find where the images agree, looking `reach` cells beyond windows of `shape`.
+
+        A cell counts as agreed if it has `bar` times the mean agreement within the window.
+        """
+        size = np.tile(shape[::-1], 2)
+        context = self.moved(WHOLE + (2 * WHOLE - 1) * reach / size)
+        agreed = agreement(context.cells((shape[0] + 2 * reach, shape[1] + 2 * reach)))
+        core = agreed[reach:-reach, reach:-reach].mean()
+        return (np.array(best_rectangle(np.minimum(agreed, core) - bar * core)) - reach) / size
+
+
+def clearest(
+    photos: list[Photo], whitener: Whitener, guess: Alignments
+) -> tuple[np.ndarray, Members]:
+    """Return the weights that pick one guess's members, and those members."""
+    weights = guess.weights(max(round(MEMBERS * len(photos)), 3))
+    chosen = np.flatnonzero(weights[0])
+    boxes = guess.boxes[0, chosen].astype(float)
+    return weights, Members([photos[i] for i in chosen], whitener, boxes, guess.mirrored[0, chosen])
+
+
+def reframe(
+    photos: list[Photo], pyramids: list[Pyramid], guess: Alignments, bar: float, n_jobs: int | None
+) -> Alignments:
+    """Move one guess's window to where its images agree, and align them again."""
+    weights, members = clearest(photos, pyramids[0].whitener, guess)
+    shape = guess.cells.shape[2:4]
+    members = members.moved(members.agreed_part(shape, max(shape), bar))
+    windows = unit_length(members.cells(members.shape(TEMPLATE_CELLS)))
+    cells = np.zeros((1, len(photos), *windows.shape[1:]), np.float32)
+    cells[weights > 0] = windows
+    guess = align(pyramids, cells, weights, n_jobs)
+    return align(pyramids, guess.cells, guess.weights(len(windows)), n_jobs)
+
+
+def place(part: np.ndarray, boxes: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
+    """Return the same part of each box; the part ``0 0 1 1`` is the box itself."""
+    turned = np.array([1 - part[2], part[1], 1 - part[0], part[3]])
+    parts = np.where(mirrored[:, None], turned, part)
+    return np.tile(boxes[:, :2], 2) + parts * np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+
+
+def agreement(cells: np.ndarray) -> np.ndarray:
+    """Return, for each cell of (images, rows, columns, channels), its mean product over pairs."""
+    pairs = np.square(cells.sum(axis=0)).sum(axis=-1) - np.square(cells).sum(axis=(0, -1))
+    return pairs / (len(cells) * (len(cells) - 1))
+
+
+@jit
+def best_rectangle(gain: np.ndarray) -> tuple[int, int, int, int]:
+    """Return ``x1 y1 x2 y2`` of the rectangle with the largest sum (Kadane's algorithm)."""
+    best, found = 0.0, (0, 0, gain.shape[1], gain.shape[0])
+    for top in range(len(gain)):
+        column_sums = np.zeros(gain.shape[1])
+        for bottom in range(top, len(gain)):
+            total, left = 0.0, 0
+            for right in range(gain.shape[1]):
+                column_sums[right] += gain[bottom, right]
+                if total <= 0:
+                    total, left = 0.0, right
+                total += column_sums[right]
+                if total > best:
+                    best, found = total, (left, top, right + 1, bottom + 1)
+    return found

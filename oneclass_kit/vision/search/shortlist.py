@@ -1,0 +1,145 @@
+"""The whole search: start anywhere, grow to the object, sharpen the template, scan every image."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..._boxes import box_area
+from ..._parallel import parallel_map
+from ...datasets import ImageSet
+from ..bags_of_windows import WindowBags
+from .alignment import Alignments, align, unit_length
+from .borders import inside_shared_border
+from .finder import TemplateFinder, fit_boxes
+from .framing import TEMPLATE_CELLS, WHOLE, Members, agreement, clearest, reframe
+from .photo import Photo
+from .pyramid import Pyramid
+from .starts import best_starts
+from .whitening import Whitener
+
+START_SHAPES = ((6, 6), (4, 9), (9, 4))
+STARTS_GROWN = 2  # of each shape
+GROWTH = (0.1, 0.1, 0.15, 0.2)  # the agreement that a cell needs to belong, step by step
+FINE_CELLS = 150
+HINT_MARGIN = 0.06  # of the box on each side, so that the template holds the outline
+
+
+def shortlist(
+    images: ImageSet,
+    teachers: np.ndarray,
+    hints: dict[int, np.ndarray],
+    rng: np.random.Generator,
+    n_jobs: int | None,
+    growth: tuple[float, ...] = GROWTH,
+) -> WindowBags:
+    """Learn a template from the images numbered in `teachers`, and shortlist all the images."""
+    photos = parallel_map(lambda i: Photo.read(images, i), teachers, n_jobs, "Reading")
+    whitener = Whitener.fit(
+        [p.hog(p.frame[None], p.grid(n))[0] for p in photos for n in (600, 150)]
+    )
+    frames = np.array([photo.frame for photo in photos])
+    whole_images = Members(photos, whitener, frames, np.zeros(len(photos), bool)).cells((36, 36))
+    inside = inside_shared_border(agreement(whole_images))
+    photos = [photo.cropped(inside) for photo in photos]
+
+    if hints:
+        known = {teachers.tolist().index(i): box for i, box in hints.items()}
+        guess = _follow_hints(photos, whitener, known, n_jobs)
+    else:
+        guess = _find_object(photos, whitener, growth, rng, n_jobs)
+    weights, members = clearest(photos, whitener, guess)
+    members, examples = _sharpen(members, n_jobs)
+    if hints:
+        part = (WHOLE + HINT_MARGIN) / (1 + 2 * HINT_MARGIN)
+    elif growth:
+        shape = members.shape(400)
+        part = members.agreed_part(shape, max(shape) // 3, bar=0.12)
+    else:
+        part = WHOLE
+    areas = box_area(members.moved(part).boxes) / images.sizes[teachers[weights[0] > 0]].prod(1)
+    finder = TemplateFinder(
+        whitener,
+        inside,
+        coarse=unit_length(unit_length(members.cells(guess.cells.shape[2:4])).sum(axis=0)),
+        fine=unit_length(examples.sum(axis=0)),
+        part=part,
+        usual_area=float(np.median(areas)),
+        examples=examples.reshape(len(examples), -1),
+    )
+
+    read = dict(zip(teachers, photos, strict=True))
+
+    def search(i: int) -> tuple[np.ndarray, np.ndarray]:
+        return finder.search(read[i], images.sizes[i]) if i in read else finder.bag(images, i)
+
+    windows, bags = zip(*parallel_map(search, range(len(images)), n_jobs, "Scanning"), strict=True)
+    return WindowBags(images, list(windows), list(bags), finder)
+
+
+def _find_object(
+    photos: list[Photo],
+    whitener: Whitener,
+    growth: tuple[float, ...],
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Alignments:
+    """Grow the best starts of each shape, and keep the one with the most merit."""
+    pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 2500, 3), photos, n_jobs)
+    starts = []
+    for shape in START_SHAPES:
+        guesses = best_starts(pyramids, shape, rng, n_jobs)
+        starts += [guesses[[k]] for k in range(min(STARTS_GROWN, len(guesses.boxes)))]
+    pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 2500, 4), photos, n_jobs)
+
+    def grow(guess: Alignments) -> Alignments:
+        for bar in growth:
+            guess = reframe(photos, pyramids, guess, bar, n_jobs=1)
+        return guess
+
+    return max(parallel_map(grow, starts, n_jobs, "Growing"), key=lambda guess: guess.merit()[0])
+
+
+def _follow_hints(
+    photos: list[Photo], whitener: Whitener, hints: dict[int, np.ndarray], n_jobs: int | None
+) -> Alignments:
+    """Start from the user's boxes, and let in the other images a few at a time."""
+    pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 5000, 4), photos, n_jobs)
+    hinted = list(hints)
+    given = Members(
+        [photos[i] for i in hinted],
+        whitener,
+        np.array(list(hints.values())),
+        np.zeros(len(hints), bool),
+    )
+    given = given.moved(WHOLE + (2 * WHOLE - 1) * HINT_MARGIN)
+    windows = unit_length(given.cells(given.shape(TEMPLATE_CELLS)))
+    cells = np.zeros((1, len(photos), *windows.shape[1:]), np.float32)
+    weights = np.zeros((1, len(photos)), np.float32)
+    for share in (0, 0.1, 0.2, 0.35, 0.5):
+        cells[0, hinted], weights[0, hinted] = windows, 1 + weights.sum() / 4
+        guess = align(pyramids, cells, weights, n_jobs)
+        guess.boxes[0, hinted], guess.mirrored[0, hinted], guess.scores[0, hinted] = (
+            given.boxes,
+            False,
+            1,
+        )
+        cells, weights = guess.cells, guess.weights(len(hints) + max(round(share * len(photos)), 2))
+    return guess
+
+
+def _sharpen(members: Members, n_jobs: int | None) -> tuple[Members, np.ndarray]:
+    """Fit each member's box to a fine template made of the others. Return them and their cells."""
+    cells = unit_length(members.cells(members.shape(FINE_CELLS)))
+    for _ in range(2):
+
+        def fit(i: int, members: Members = members, cells: np.ndarray = cells) -> Any:
+            others = cells.sum(axis=0) - cells[i]
+            box, side = members.boxes[[i]], members.mirrored[[i]]
+            return fit_boxes(members.photos[i], members.whitener, others, box, side)
+
+        boxes, cells = map(
+            np.concatenate, zip(*parallel_map(fit, range(len(cells)), n_jobs), strict=True)
+        )
+        members = replace(members, boxes=boxes)
+    return members, cells
