@@ -6,13 +6,16 @@ import json
 import os
 import pkgutil
 import zipfile
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
 
-from . import vision
+from . import models, vision
 from .results.discovery import Discovery, DiscoveryRound
 from .results.exports import PathLike, new_file
 from .results.ranking import Ranking
@@ -29,24 +32,24 @@ def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
     Parameters
     ----------
     model : ImageRanker, Ranking or Discovery
-        Of a `Ranking`, its ranker is saved.
+        Of a `Ranking`, its ranker is saved, with its threshold.
     path : path
         Used as given; ``.ock`` is the usual ending.
     overwrite : bool
     """
     originals = model.images.paths if getattr(model, "images", None) else []
-    if isinstance(model, Ranking):
-        model = model.model
+    if isinstance(model, Ranking) and model.model is not None:
+        threshold, model = model.threshold, copy(model.model)
+        model.threshold_ = threshold
     if isinstance(model, Discovery):
-        kind, content = "discovery", dataclasses.replace(model, images=None)
+        model = dataclasses.replace(model, images=None)
     elif isinstance(model, vision.ImageRanker):
-        kind, content = "ranker", {"params": model.get_params(), "state": model.get_state()}
+        check_is_fitted(model)
     else:
         raise TypeError(f"Only an ImageRanker or a Discovery is saved, not {type(model).__name__}.")
 
     arrays: list[np.ndarray] = []
-    manifest = {"format": FORMAT, "version": FORMAT_VERSION, "kind": kind}
-    manifest["content"] = _encode(content, arrays)
+    manifest = {"format": FORMAT, "version": FORMAT_VERSION, "model": _encode(model, arrays)}
     with (
         new_file(path, overwrite, originals) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
@@ -89,12 +92,10 @@ def _read_model(archive: zipfile.ZipFile) -> Any:
             f"it has format version {manifest['version']}, and this kit reads version "
             f"{FORMAT_VERSION}. Upgrade oneclass-kit."
         )
-    content = _decode(manifest["content"], archive)
-    if manifest["kind"] == "ranker":
-        return vision.ImageRanker(**content["params"]).set_state(content["state"])
-    if not isinstance(content, Discovery):
+    model = _decode(manifest["model"], archive)
+    if not isinstance(model, Discovery | vision.ImageRanker):
         raise ValueError("it holds neither a ranker nor a discovery.")
-    return content
+    return model
 
 
 def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -114,7 +115,9 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
         return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
     name = type(value).__name__
     if _records().get(name) is type(value):
-        fields = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
+        fields = vars(value)
+        if dataclasses.is_dataclass(value):  # without what its cached properties have added
+            fields = {f.name: fields[f.name] for f in dataclasses.fields(value) if f.init}
         return {"record": name, "fields": _encode(fields, arrays)}
     raise TypeError(
         f"The model holds a {name}, and a saved file holds only arrays and plain values. "
@@ -134,22 +137,31 @@ def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
         case {"dict": items}:
             return {key: _decode(item, archive) for key, item in items.items()}
         case {"record": name, "fields": fields} if name in _records():
-            return _records()[name](**_decode(fields, archive))
+            return _build(_records()[name], _decode(fields, archive))
         case dict():
             raise ValueError(f"it holds an unknown part, {node.get('record', list(node))}.")
     return node
 
 
+def _build(record: type, fields: dict[str, Any]) -> Any:
+    if dataclasses.is_dataclass(record):
+        return record(**fields)
+    estimator = record()
+    vars(estimator).update(fields)
+    return estimator
+
+
 @cache
 def _records() -> dict[str, type]:
-    """The only classes that a file may name: a discovery, and the dataclasses of `vision`."""
+    """The only classes that a file may name: the kit's own dataclasses and estimators."""
     classes: list[type] = [Discovery, DiscoveryRound]
-    for found in pkgutil.walk_packages(vision.__path__, f"{vision.__name__}."):
-        classes += [
-            member
-            for member in vars(importlib.import_module(found.name)).values()
-            if isinstance(member, type)
-            and dataclasses.is_dataclass(member)
-            and member.__module__ == found.name
-        ]
+    for package in (models, vision):
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            classes += [
+                member
+                for member in vars(importlib.import_module(found.name)).values()
+                if isinstance(member, type)
+                and member.__module__ == found.name
+                and (dataclasses.is_dataclass(member) or issubclass(member, BaseEstimator))
+            ]
     return {record.__name__: record for record in classes}

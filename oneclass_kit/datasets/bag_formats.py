@@ -45,7 +45,7 @@ def read_arff(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
     for name in about.names():
         if name in nested:
             instances = np.concatenate(list(records[name]))
-            columns.update({field: instances[field] for field in instances.dtype.names})
+            columns.update({field: instances[field] for field in instances.dtype.names or ()})
         else:
             columns[name] = np.repeat(records[name], repeats)
     return pd.DataFrame(

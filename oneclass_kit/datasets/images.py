@@ -106,7 +106,7 @@ class ImageSet:
         return len(self._entries)
 
     def __getitem__(self, index: Any) -> Any:
-        return self.read(index) if isinstance(index, int | np.integer) else self.subset(index)
+        return self.read(int(index)) if isinstance(index, int | np.integer) else self.subset(index)
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return map(self.read, range(len(self)))
@@ -182,7 +182,11 @@ def _named(images: Any) -> dict[str, Any]:
             raise FileNotFoundError(f"There is no folder or file at {Path(images).absolute()}")
         images = [images]
     shape = images.shape if isinstance(images, np.ndarray) and images.dtype.kind in "biuf" else ()
-    if not isinstance(images, Iterable) or len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4):
+    if (
+        not isinstance(images, Iterable)
+        or len(shape) == 2
+        or (len(shape) == 3 and min(shape[2:]) <= 4)
+    ):
         raise ValueError("Give a folder or a list of images. Put a single image in a list.")
 
     sources = [_as_source(item) for item in images]

@@ -25,7 +25,7 @@ class SampleFiles:
     scraped : Path
         Faces in ``face/`` and junk in ``junk/``, with an empty file and one that is no image.
     photographs : Path
-        Scenes that each show a face.
+        Scenes that each show a cup.
     bags : Path
         Musk1, as ``label, bag, features``.
     frames : Path
@@ -62,7 +62,7 @@ def write_sample_files(folder: str | os.PathLike[str]) -> SampleFiles:
         _write(image, files.scraped / ("face" if is_good else "junk") / f"{index:02d}.png")
     (files.scraped / "interrupted.jpg").touch()
     (files.scraped / "not_found.jpg").write_text("<html>404</html>", encoding="ascii")
-    for index, image in enumerate(datasets.face_scenes(11).images):
+    for index, image in enumerate(datasets.object_scenes(11).images):
         _write(image, files.photographs / f"scene_{index:02d}.png")
     for index, frame in enumerate(datasets.moving_clip(n_frames=30).frames):
         _write(frame, files.frames / f"frame_{index}.png")

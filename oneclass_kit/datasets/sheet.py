@@ -79,7 +79,7 @@ class Sheet:
         column = self.cells.iloc[:, position]
         cells = column.astype(object).where(column.notna(), "")
         tidy = (unicodedata.normalize("NFC", str(cell)).replace("\xa0", " ") for cell in cells)
-        return np.array([cell.strip() for cell in tidy], dtype=object)
+        return np.array([cell.rstrip("\0").strip() for cell in tidy], dtype=object)
 
     def numbers(self, position: int) -> np.ndarray:
         """Return a column as floats, with NaN for whatever is not a number."""

@@ -44,9 +44,7 @@ def write(path, pixels=PHOTO, mode=None, **options):
     ],
 )
 def test_every_format_gives_the_same_picture(tmp_path, name, mode, tolerance):
-    write(tmp_path / name, mode=mode, quality=95) if "tif" not in name else write(
-        tmp_path / name, mode=mode
-    )
+    write(tmp_path / name, mode=mode, **({} if "tif" in name else {"quality": 95}))
     image = ok.load_images(tmp_path)[0]
     assert image.dtype == np.uint8
     assert difference(image, PHOTO) <= tolerance
