@@ -18,7 +18,8 @@ from .one_class_mil import OneClassMIL
 
 __all__ = ["MILClassifier"]
 
-_RHOS = (1, 2, 4)
+_RHOS = (1, 3)
+_FOLDS = 3
 
 
 class MILClassifier(BagClassifier):
@@ -36,7 +37,7 @@ class MILClassifier(BagClassifier):
         raise the accuracy on the benchmarks. With None, the paper's recipe is the control, in
         which an instance is its own error.
     rho : int, optional
-        Positive instances a bag. By default the paper's recipe cross-validates 1, 2 and 4, and
+        Positive instances a bag. By default the paper's recipe cross-validates 1 and 3, and
         the best takes 1.
     lam : float, optional
         See `OneClassMIL`. Like `rho`, it matters only with a subspace.
@@ -113,7 +114,13 @@ class MILClassifier(BagClassifier):
         if subspace := self._subspace():
             rhos = (self.rho,) if self.rho else _RHOS if self.recipe == "paper" else (1,)
             seed = check_random_state(self.random_state).randint(2**31 - 1)
-            options = {"n_init": self.n_init, "random_state": seed, "n_jobs": 1}
+            options = {
+                "n_init": self.n_init,
+                "max_iter": 100,
+                "n_folds": _FOLDS,
+                "random_state": seed,
+                "n_jobs": 1,
+            }
             self._candidates = parallel_map(
                 lambda model: BagErrors(bags, positive, model),
                 [OneClassMIL(rho, self.lam, subspace, **options) for rho in rhos],

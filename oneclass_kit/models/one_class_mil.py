@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,8 @@ from ._bags import check_bags, check_choice, check_counts
 from .subspace import SubspaceFitter, instance_errors, measure_bags
 
 __all__ = ["OneClassMIL", "Round"]
+
+_PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Round:
     errors: list[np.ndarray]
     held_out: list[np.ndarray]
 
-    @property
+    @cached_property
     def objective(self) -> float:
         """The mean error of the instances labelled positive."""
         return float(np.concatenate(_chosen(self.errors, self.labels)).mean())
@@ -88,8 +91,9 @@ class OneClassMIL(BaseEstimator):
         The mean of `errors_` over the positive instances.
     history_ : list of Round
         The kept run, from the starting labels to `labels_`.
-    stopped_ : {"converged", "cycle", "max_iter"}
-        After a cycle, the result is the cycle's round with the lowest objective.
+    stopped_ : {"converged", "cycle", "stalled", "max_iter"}
+        A run has stalled when its best round is 5 rounds old. After that or a cycle, the best
+        round (of the cycle) is the result.
     n_iter_ : int
     start_objectives_ : ndarray
         The objective at which each start ended.
@@ -193,8 +197,10 @@ class OneClassMIL(BaseEstimator):
             if repeated == len(history) - 1:
                 return history, "converged"
             if repeated is not None:
-                best = min(history[repeated:], key=lambda candidate: candidate.objective)
+                best = _best(history[repeated:])
                 return history if best is history[-1] else [*history, best], "cycle"
+            if len(history) > _PATIENCE + 1 and _best(history[1:]) is history[-_PATIENCE - 1]:
+                return [*history, history[-_PATIENCE - 1]], "stalled"
         return history, "max_iter"
 
     def _round(
@@ -205,6 +211,10 @@ class OneClassMIL(BaseEstimator):
         held_out = fitter.fit_held_out(chosen, self.n_folds) or [components]
         errors = measure_bags(instance_errors, held_out, bags)
         return Round(labels, components, lam, errors, held_out)
+
+
+def _best(rounds: list[Round]) -> Round:
+    return min(rounds, key=lambda candidate: candidate.objective)
 
 
 def _chosen(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> list[np.ndarray]:

@@ -70,6 +70,12 @@ def test_a_cycle_is_detected_and_its_best_round_kept():
     assert model.objective_ == min(step.objective for step in model.history_)
 
 
+def test_a_run_on_noise_stalls_and_keeps_its_best_round():
+    model = fit(list(np.random.default_rng(0).normal(size=(40, 30, 20))))
+    assert model.stopped_ == "stalled"
+    assert model.objective_ == min(step.objective for step in model.history_[1:])
+
+
 def test_running_out_of_rounds_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         assert fit(start=WRONG_START, max_iter=1).stopped_ == "max_iter"
