@@ -91,7 +91,7 @@ def _run_fold(
 
 def compare_bag_classifiers(
     bags: list[np.ndarray],
-    y: np.ndarray,
+    y: Any,
     seeds: Sequence[int] = FOLD_SEEDS,
     n_folds: int = 10,
     n_jobs: int | None = None,
