@@ -131,9 +131,9 @@ def _make_scene(
     backdrop, *decoys, occluder = (photos[i] for i in rng.choice(len(photos), 5, replace=False))
     scene = _random_patch(backdrop, np.array([_WIDTH, _HEIGHT]), rng)
     for decoy in decoys:  # as eye-catching as the object, but no two of the same shape
-        patch = _random_patch(decoy, rng.integers(50, 90, 2), rng)
+        patch = _random_patch(decoy, rng.integers(64, 104, 2), rng)
         _paste_anywhere(scene, patch, _random_outline(patch.size, rng), rng)
-    scale = rng.uniform(48, 76) / np.sqrt(cutout.width * cutout.height)
+    scale = rng.uniform(42, 64) / np.sqrt(cutout.width * cutout.height)
     cutout = ImageOps.scale(cutout, scale)
     box = _paste_anywhere(scene, cutout, _rounded_outline(cutout.size), rng)
     occlude(scene, box, occlusion, occluder, rng)

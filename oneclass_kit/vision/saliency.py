@@ -15,37 +15,43 @@ __all__ = ["salient_windows"]
 _AREAS = np.geomspace(0.015, 0.5, 11)  # of sliding windows, as shares of the image
 _ASPECTS = np.geomspace(1 / 4, 2, 7)  # width over height
 _STRIDE = 0.15  # as a share of the window's side
-_MAX_OVERLAP = 0.75
+_SLIDING_WEIGHT = 0.93  # against the boxes of segments
+_MAX_OVERLAP = np.float32(0.85)
+_CROWDING = np.float32(0.2)  # a window loses this times its overlap**4 with each better one
 # The dearest pixels are in an object's core, so the cost alone favours windows that are too small.
 _AREA_POWER = 0.15
 _GROWTH = 0.06
 
 
-def salient_windows(image: ArrayLike, n_windows: int = 50) -> np.ndarray:
+def salient_windows(image: ArrayLike, n_windows: int = 100) -> np.ndarray:
     """Find the windows that the rest of an image cannot cheaply compose.
 
     Parameters
     ----------
     image : array-like of shape (height, width) or (height, width, channels)
-    n_windows : int, default=50
+    n_windows : int, default=100
         The most to return.
 
     Returns
     -------
     ndarray of shape (n_windows, 5)
-        Rows of ``x1 y1 x2 y2 saliency``, the most salient first. Saliency is from 0 to 1.
+        Rows of ``x1 y1 x2 y2 saliency``, the most salient first. Saliency is from 0 to 1:
+        the `composition_costs`, less for small windows and for those that overlap better ones.
     """
     if not isinstance(n_windows, int | np.integer) or n_windows < 1:
         raise ValueError(f"n_windows must be a whole number of at least 1, not {n_windows!r}.")
     segments = segment(image)
     height, width = segments.labels.shape
-    boxes = np.vstack([_plausible_groups(segments), sliding_windows(width, height)])
+    groups = _plausible_groups(segments)
+    boxes = np.vstack([groups, sliding_windows(width, height)])
     size_reward = (box_area(boxes) / (width * height)) ** _AREA_POWER
-    scores = composition_costs(segments, boxes) * size_reward
-    order = np.argsort(-scores, kind="stable")
-    kept = order[_suppress(boxes[order], int(n_windows))]
+    scores = (composition_costs(segments, boxes) + 1e-6) * size_reward  # 0 is for the dropped
+    scores[len(groups) :] *= _SLIDING_WEIGHT
+    edges = np.ascontiguousarray(boxes.T, dtype=np.float32)
+    kept, saliency = _pick(edges, scores.astype(np.float32), min(int(n_windows), len(boxes)))
+    kept, saliency = kept[saliency > 0], saliency[saliency > 0]
     shares = (grow(boxes[kept], _GROWTH) / (width, height, width, height)).clip(0, 1)
-    return np.column_stack([shares * np.tile(np.shape(image)[1::-1], 2), scores[kept]])
+    return np.column_stack([shares * np.tile(np.shape(image)[1::-1], 2), saliency])
 
 
 def grow(boxes: np.ndarray, share: float) -> np.ndarray:
@@ -77,19 +83,31 @@ def sliding_windows(width: int, height: int) -> np.ndarray:
 
 
 @jit
-def _suppress(boxes: np.ndarray, limit: int) -> np.ndarray:
-    """Go down `boxes`, and keep up to `limit` that overlap no kept one too much."""
-    kept, n_kept = np.empty(len(boxes), np.int64), 0
-    for i in range(len(boxes)):
-        x1, y1, x2, y2 = boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3]
-        for j in kept[:n_kept]:
-            u1, v1, u2, v2 = boxes[j, 0], boxes[j, 1], boxes[j, 2], boxes[j, 3]
-            shared = max(min(x2, u2) - max(x1, u1), 0.0) * max(min(y2, v2) - max(y1, v1), 0.0)
-            if shared > _MAX_OVERLAP * ((x2 - x1) * (y2 - y1) + (u2 - u1) * (v2 - v1) - shared):
-                break
-        else:
-            kept[n_kept] = i
-            n_kept += 1
-            if n_kept == limit:
-                break
-    return kept[:n_kept]
+def _pick(edges: np.ndarray, scores: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """Take the best window, lower the scores of those that overlap it, and repeat."""
+    x1, y1, x2, y2 = edges[0], edges[1], edges[2], edges[3]
+    zero, one = np.float32(0), np.float32(1)
+    picked, saliency = np.empty(limit, np.int64), np.empty(limit)
+    for turn in range(limit):
+        best = _argmax(scores)
+        picked[turn], saliency[turn] = best, scores[best]
+        u1, v1, u2, v2 = x1[best], y1[best], x2[best], y2[best]
+        for i in range(len(scores)):
+            width, height = min(x2[i], u2) - max(x1[i], u1), min(y2[i], v2) - max(y1[i], v1)
+            shared = max(width, zero) * max(height, zero)
+            union = (x2[i] - x1[i]) * (y2[i] - y1[i]) + (u2 - u1) * (v2 - v1) - shared
+            overlap = shared / union
+            square = overlap * overlap
+            scores[i] *= zero if overlap > _MAX_OVERLAP else one - _CROWDING * square * square
+    return picked, saliency
+
+
+@jit
+def _argmax(scores: np.ndarray) -> int:
+    """Find the largest of non-negative floats by their bits, which vector instructions can do."""
+    bits, largest, at = scores.view(np.int32), np.int32(0), 0
+    for i in range(len(bits)):
+        largest = max(largest, bits[i])
+    while bits[at] != largest:
+        at += 1
+    return at

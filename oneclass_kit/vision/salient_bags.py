@@ -13,8 +13,9 @@ from .saliency import grow, salient_windows, sliding_windows
 WINDOW_SIDE = 48  # every window is stretched to a square of this many pixels
 _CELL_SIZES = range(4, 25)
 _READ_SIDE = 640
-_CONTEXT = 0.08  # described around a window, so that the object's outline is inside
+_CONTEXT = 0.13  # described around a window, so that the object's outline is inside
 _N_ORDINARY = 2000  # windows from which to learn what any window looks like
+_SALIENCY_SHARE = 1 / 36  # features that repeat the window's saliency, for each one of HoG
 _RIDGE = 0.1  # added to each variance before whitening, as a share of the mean variance
 
 
@@ -40,14 +41,18 @@ class SalientFinder:
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one image's salient windows, in full-size pixels, and their features."""
         image = _read(images, index)
-        boxes = salient_windows(image, self.n_windows)[:, :4]
+        boxes, saliency = np.hsplit(salient_windows(image, self.n_windows), [4])
         cells = _describe(image, boxes, self.cell_size)
         white = self.across_cells @ (cells - self.mean) @ self.across_channels
-        white[~cells.any(axis=(1, 2))] = 0  # or all flat windows would match each other
-        features = white.reshape(len(boxes), -1)
-        lengths = np.linalg.norm(features, axis=1, keepdims=True)
-        zoom = np.tile(images.sizes[index] / image.shape[1::-1], 2)
-        return boxes * zoom, features / np.where(lengths > 0, lengths, 1)
+        white = white.reshape(len(boxes), -1)
+        white /= np.sqrt(np.mean(white**2, axis=1, keepdims=True)) + 1e-12
+        # Without a say for saliency, the loop slides to the commonest shape: a plain rectangle.
+        say = np.repeat(
+            (saliency / saliency[0]) ** 2, int(_SALIENCY_SHARE * white.shape[1]), axis=1
+        )
+        features = np.hstack([white, say], dtype=np.float32)
+        features[~cells.any(axis=(1, 2))] = 0  # or all flat windows would match each other
+        return boxes * np.tile(images.sizes[index] / image.shape[1::-1], 2), features
 
     def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
         """Return the share of each window that the subspace explains."""
@@ -55,11 +60,11 @@ class SalientFinder:
 
     def cells(self, vector: np.ndarray) -> np.ndarray:
         """Lay a feature vector out as (rows, columns, channels)."""
-        return vector.reshape(WINDOW_SIDE // self.cell_size, -1, N_CHANNELS)
+        return vector[: self.mean.size].reshape(WINDOW_SIDE // self.cell_size, -1, N_CHANNELS)
 
 
 def salient_bags(
-    images: ImageSet, n_windows: int = 50, cell_size: int = 8, n_jobs: int | None = None
+    images: ImageSet, n_windows: int = 150, cell_size: int = 8, n_jobs: int | None = None
 ) -> WindowBags:
     """Describe the `n_windows` most salient windows of each image, the most salient first."""
     if not isinstance(cell_size, int | np.integer) or cell_size not in _CELL_SIZES:
@@ -74,7 +79,7 @@ def salient_bags(
     finder = SalientFinder(n_windows, cell_size, mean, *whiteners)
     made = parallel_map(lambda i: finder.bag(images, i), range(len(images)), n_jobs, "Saliency")
     windows, bags = map(list, zip(*made, strict=True))
-    return WindowBags(images, windows, bags, finder, np.isin(np.arange(len(images)), distinct))
+    return WindowBags(images, windows, bags, finder, distinct)
 
 
 def _read(images: ImageSet, index: int) -> np.ndarray:
