@@ -4,6 +4,12 @@ from .detection_metrics import detection_curve as detection_curve
 from .detection_metrics import match_detections as match_detections
 from .detection_metrics import share_correct as share_correct
 from .detection_metrics import window_recall as window_recall
+from .discovery_protocol import Comparison as Comparison
+from .discovery_protocol import average_precision_table as average_precision_table
+from .discovery_protocol import compare_methods as compare_methods
+from .discovery_protocol import detection_rate_table as detection_rate_table
+from .discovery_protocol import overlap_table as overlap_table
+from .discovery_protocol import window_recall_table as window_recall_table
 from .mil_protocol import MIL_SETS as MIL_SETS
 from .mil_protocol import PRINTED_MIL_ACCURACY as PRINTED_MIL_ACCURACY
 from .mil_protocol import BagComparison as BagComparison
@@ -13,5 +19,14 @@ from .mil_protocol import compare_bag_classifiers as compare_bag_classifiers
 from .ranking_metrics import equal_error_rate as equal_error_rate
 from .ranking_metrics import precision_at_recall as precision_at_recall
 from .ranking_metrics import ranking_curve as ranking_curve
+from .web_protocol import PRINTED_WEB_ERROR as PRINTED_WEB_ERROR
+from .web_protocol import WEB_CATEGORIES as WEB_CATEGORIES
+from .web_protocol import compare_rankers as compare_rankers
+from .web_protocol import raw_good_shares as raw_good_shares
+from .web_protocol import reranking_precision as reranking_precision
+from .web_protocol import web_error_table as web_error_table
 from .web_splits import WebSplit as WebSplit
 from .web_splits import web_split as web_split
+from .web_trial import RANKING_STEPS as RANKING_STEPS
+from .web_trial import RankedTest as RankedTest
+from .web_trial import WebTrial as WebTrial
