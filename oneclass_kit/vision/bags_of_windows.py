@@ -40,6 +40,9 @@ class WindowBags:
         Makes the same kind of bag from a new image.
     learn_from : ndarray of int, or None
         The numbers of the images that shape the model, if not all. The others are still searched.
+    contenders : list of int, or None
+        How many of each bag's leading windows Algorithm 1 may choose from, if not all.
+        It is always offered at least rho.
     """
 
     images: ImageSet
@@ -47,6 +50,7 @@ class WindowBags:
     bags: list[np.ndarray]
     finder: WindowFinder
     learn_from: np.ndarray | None = None
+    contenders: list[int] | None = None
 
     def __repr__(self) -> str:
         return f"WindowBags({len(self.bags)} images)"

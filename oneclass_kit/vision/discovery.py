@@ -159,14 +159,20 @@ def discover_in(
     """
     everyone = np.arange(len(windows.bags))
     teachers = everyone if windows.learn_from is None else windows.learn_from
-    bags = [windows.bags[i] for i in teachers]
+    counts = windows.contenders or [len(bag) for bag in windows.bags]
+    bags = [windows.bags[i][: int(max(counts[i], rho))] for i in teachers]
     start = [np.arange(len(bag)) == 0 for bag in bags]
     model = models.OneClassMIL(rho=rho, lam=lam, subspace=subspace, n_jobs=n_jobs, max_rank=1)
     model.fit(bags, start=start)
 
-    errors = dict(zip(teachers, model.errors_, strict=True))
-    for i in np.setdiff1d(everyone, teachers):
-        errors[i] = models.instance_errors(model.components_, windows.bags[i])
+    # A window that the model may have learned from is scored by one that left its image out.
+    errors = [np.empty(0)] * len(everyone)
+    for i, left_out in zip(teachers, model.errors_, strict=True):
+        errors[i] = left_out
+    for i, bag in enumerate(windows.bags):
+        if len(errors[i]) < len(bag):
+            rest = models.instance_errors(model.components_, bag[len(errors[i]) :])
+            errors[i] = np.r_[errors[i], rest]
     detections = [
         _detections(windows.finder, windows.windows[i], windows.bags[i], errors[i], size)
         for i, size in enumerate(windows.images.sizes)
@@ -176,7 +182,7 @@ def discover_in(
     for step in model.history_:
         boxes = np.array([found[0] for found in windows.windows])
         for i, chosen in zip(teachers, step.labels, strict=True):
-            boxes[i] = windows.windows[i][np.where(chosen, errors[i], np.inf).argmin()]
+            boxes[i] = windows.windows[i][min(np.flatnonzero(chosen), key=errors[i].__getitem__)]
         history.append(DiscoveryRound(boxes, _template(windows.finder, bags, step)))
     detector = Detector(windows.finder, model.components_, history[-1].template, model.lam_, rho)
     return detector.result(windows.images, detections, history)

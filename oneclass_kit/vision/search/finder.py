@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._boxes import box_area, box_iou
+from ..._boxes import box_iou
 from ...datasets import ImageSet
 from .framing import place
+from .judge import Judge
 from .photo import Photo
 from .pyramid import QUIET, Pyramid
 from .whitening import Whitener
@@ -14,10 +15,8 @@ from .whitening import Whitener
 # The ways of looking at an image: tilt in degrees, stretch, and cells in the finest level.
 VIEWS = ((0, 1.0, 7000), (0, 0.7, 2500), (0, 1.4, 2500), (-18, 1.0, 2500), (18, 1.0, 2500))
 ODD_VIEW = 0.015  # handicap of a tilted or stretched view
-SMALL_WINDOW = 0.025  # handicap for each e-fold by which a window is smaller than usual
-N_PEAKS = 16
-SAME_WINDOW = 0.7  # a correlation that only a window's own copy reaches
-L1_SHARE = 0.5
+N_PEAKS = 12
+L1_SHARE = 0.5  # the weight of the l1 fit in a score
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,15 @@ class TemplateFinder:
     coarse: np.ndarray
     fine: np.ndarray
     part: np.ndarray  # of the templates, that the object fills
-    usual_area: float  # of the object, as a share of the image
-    examples: np.ndarray  # (n, d): the clearest windows found
+    judge: Judge
 
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one image's shortlist, best first, as boxes and features."""
-        return self.search(Photo.read(images, index).cropped(self.inside), images.sizes[index])
+        photo, size = Photo.read(images, index).cropped(self.inside), images.sizes[index]
+        return self.ranked(*self.search(photo, size), size)
 
     def search(self, photo: Photo, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Shortlist a photograph that is already read. `size` is its full width and height."""
+        """Return the boxes and cells of the peaks. `size` is the image's full width and height."""
         turned = {tilt: photo.tilted(tilt) if tilt else photo for tilt in {v[0] for v in VIEWS}}
         scans = [self._scan(turned[tilt], *view, size) for tilt, *view in VIEWS]
         windows, upright, mirrored, tilts, scores = map(np.concatenate, zip(*scans, strict=True))
@@ -53,19 +52,20 @@ class TemplateFinder:
             bag[here] = cells.reshape(len(cells), -1)
         boxes[:, :2] = boxes[:, :2].clip(0, size - 1)
         boxes[:, 2:] = boxes[:, 2:].clip(boxes[:, :2] + 1, size)
-        order = np.argsort(-self.plausibility(boxes / np.tile(size, 2), bag), kind="stable")
-        return boxes[order], bag[order]
+        return boxes, bag
 
-    def plausibility(self, boxes: np.ndarray, bag: np.ndarray) -> np.ndarray:
-        """Correlate windows with the examples from other images, and handicap the small ones."""
-        is_own = (bag @ self.examples.T).max(axis=0) > SAME_WINDOW
-        template = self.examples[~is_own | is_own.all()].sum(axis=0)
-        return bag @ template / max(np.linalg.norm(template), 1e-6) - self._handicap(boxes)
+    def ranked(
+        self, boxes: np.ndarray, bag: np.ndarray, size: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Muffle the clutter in the peaks' cells, and put the most plausible first."""
+        bag = self.judge.muffle(bag)
+        order = np.argsort(-self.judge.plausibility(boxes / np.tile(size, 2), bag), kind="stable")
+        return boxes[order], bag[order]
 
     def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
         """Add to each window's plausibility its l1 fit, on the scale of a correlation."""
-        fit = np.sqrt(np.maximum(1 - errors**2, 0))
-        return self.plausibility(windows, bag) + L1_SHARE * fit
+        fit = np.sqrt(np.maximum(1 - errors**2, 0)) - self.judge.handicap(windows)
+        return self.judge.plausibility(windows, bag) + L1_SHARE * fit
 
     def cells(self, vector: np.ndarray) -> np.ndarray:
         """Lay a feature vector out on the 31 channels of HoG."""
@@ -83,12 +83,9 @@ class TemplateFinder:
         best = fits[np.argpartition(-sides.max(axis=0)[fits], min(200, len(fits) - 1))[:200]]
         boxes, is_odd = windows.boxes.T[best].astype(float), photo.tilt != 0 or stretch != 1
         scores = sides[:, best].max(axis=0) + windows.handicap[best]
-        scores = scores - self._handicap(boxes / np.tile(size, 2)) - ODD_VIEW * is_odd
+        scores = scores - self.judge.handicap(boxes / np.tile(size, 2)) - ODD_VIEW * is_odd
         mirrored = sides[1, best] > sides[0, best]
         return boxes, photo.untilt(boxes), mirrored, np.full(len(best), photo.tilt), scores
-
-    def _handicap(self, boxes: np.ndarray) -> np.ndarray:
-        return SMALL_WINDOW * np.log(np.maximum(self.usual_area / box_area(boxes), 1))
 
 
 def fit_boxes(

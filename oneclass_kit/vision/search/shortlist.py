@@ -1,6 +1,7 @@
 """The whole search: start anywhere, grow to the object, sharpen the template, scan every image."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .alignment import Alignments, align, unit_length
 from .borders import inside_shared_border
 from .finder import TemplateFinder, fit_boxes
 from .framing import TEMPLATE_CELLS, WHOLE, Members, agreement, clearest, reframe
+from .judge import Judge
 from .photo import Photo
 from .pyramid import Pyramid
 from .starts import best_starts
@@ -22,6 +24,7 @@ START_SHAPES = ((6, 6), (4, 9), (9, 4))
 STARTS_GROWN = 2  # of each shape
 GROWTH = (0.1, 0.1, 0.15, 0.2)  # the agreement that a cell needs to belong, step by step
 FINE_CELLS = 150
+CLOSE_CALL = 0.02  # Algorithm 1 chooses among the windows this close to the most plausible one
 HINT_MARGIN = 0.06  # of the box on each side, so that the template holds the outline
 
 
@@ -54,27 +57,44 @@ def shortlist(
         part = (WHOLE + HINT_MARGIN) / (1 + 2 * HINT_MARGIN)
     elif growth:
         shape = members.shape(400)
-        part = members.agreed_part(shape, max(shape) // 3, bar=0.12)
+        part = members.agreed_part(shape, max(shape) // 3, bar=0.17)
+        part -= (2 * WHOLE - 1) * 0.4 / np.tile(shape[::-1], 2)  # an edge spills into the next cell
     else:
         part = WHOLE
     areas = box_area(members.moved(part).boxes) / images.sizes[teachers[weights[0] > 0]].prod(1)
+    vectors = examples.reshape(len(examples), -1)
     finder = TemplateFinder(
         whitener,
         inside,
         coarse=unit_length(unit_length(members.cells(guess.cells.shape[2:4])).sum(axis=0)),
         fine=unit_length(examples.sum(axis=0)),
         part=part,
-        usual_area=float(np.median(areas)),
-        examples=examples.reshape(len(examples), -1),
+        judge=Judge(float(np.median(areas)), vectors, clutter=vectors[:0]),
     )
+    return _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, n_jobs)
 
-    read = dict(zip(teachers, photos, strict=True))
 
-    def search(i: int) -> tuple[np.ndarray, np.ndarray]:
-        return finder.search(read[i], images.sizes[i]) if i in read else finder.bag(images, i)
+def _scan_all(
+    images: ImageSet, teachers: dict[int, Photo], finder: TemplateFinder, n_jobs: int | None
+) -> WindowBags:
+    """Scan the teachers, train the judge on their shortlists, and then scan the other images."""
+    sizes, everyone = images.sizes, range(len(images))
+    found = parallel_map(
+        lambda i: finder.search(teachers[i], sizes[i]), teachers, n_jobs, "Scanning"
+    )
+    peaks = dict(zip(teachers, found, strict=True))
+    shares = [boxes / np.tile(sizes[i], 2) for i, (boxes, _) in peaks.items()]
+    trained = replace(finder, judge=finder.judge.trained(shares, [bag for _, bag in found]))
 
-    windows, bags = zip(*parallel_map(search, range(len(images)), n_jobs, "Scanning"), strict=True)
-    return WindowBags(images, list(windows), list(bags), finder)
+    def finish(i: int) -> tuple[np.ndarray, np.ndarray, int]:
+        boxes, bag = trained.ranked(*peaks[i], sizes[i]) if i in peaks else trained.bag(images, i)
+        plausibility = trained.judge.plausibility(boxes / np.tile(sizes[i], 2), bag)
+        return boxes, bag, int((plausibility > plausibility[0] - CLOSE_CALL).sum())
+
+    windows, bags, contenders = map(
+        list, zip(*parallel_map(finish, everyone, n_jobs, "Scanning"), strict=True)
+    )
+    return WindowBags(images, windows, bags, trained, contenders=contenders)
 
 
 def _find_object(
@@ -92,12 +112,11 @@ def _find_object(
         starts += [guesses[[k]] for k in range(min(STARTS_GROWN, len(guesses.boxes)))]
     pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 2500, 4), photos, n_jobs)
 
-    def grow(guess: Alignments) -> Alignments:
-        for bar in growth:
-            guess = reframe(photos, pyramids, guess, bar, n_jobs=1)
-        return guess
-
-    return max(parallel_map(grow, starts, n_jobs, "Growing"), key=lambda guess: guess.merit()[0])
+    for step, bar in enumerate(growth):
+        grow = partial(reframe, photos, pyramids, bar=bar, n_jobs=1)
+        starts = parallel_map(grow, starts[: len(starts) - (step > 1)], n_jobs, "Growing")
+        starts.sort(key=lambda guess: -guess.merit()[0])
+    return max(starts, key=lambda guess: guess.merit()[0])
 
 
 def _follow_hints(
