@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .numerals import MISSING, is_number
+from .numerals import MISSING, is_number, to_number
 
 MAX_TEXT_BYTES = 100_000_000
 _SEPARATORS = "\t;,| "  # in order of trust: a comma may be a decimal mark, a space part of a name
 _SAMPLE_ROWS = 60
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
-_SURE_HEADINGS = {"bag", "bag_id", "label", "id", "name"}
+_SURE_HEADINGS = {"bag", "bag_id", "label", "id", "name", "sample"}
 
 Rows = list[tuple[int, list[str]]]  # each with its number, as a spreadsheet would show it
 
@@ -47,12 +47,12 @@ def read_delimited(
     except csv.Error as error:
         raise ValueError(f"{path.name} is not a table ({error}). Is a quote left open?") from None
 
+    notes: list[str] = []
     if header is None:
-        names, rows = _find_header(rows)
+        names, rows = _find_header(rows, notes)
     else:
         names = dict(rows).get(header, [])
         rows = [(number, cells) for number, cells in rows if number > header]
-    notes = []
     while len(rows) > 1 and _SUMMARY.fullmatch(next(filter(None, rows[-1][1]))):
         notes.append(f"Left out row {rows.pop()[0]}, which sums up the others.")
     if not rows:
@@ -84,8 +84,10 @@ def _separator(text: str) -> str:
     return ","
 
 
-def _find_header(rows: Rows) -> tuple[list[str], Rows]:
+def _find_header(rows: Rows, notes: list[str]) -> tuple[list[str], Rows]:
     """Part the names from the data, passing over titles above them and units below."""
+    while len(rows) > 1 and rows[0][1][0].startswith("#") and not any(map(is_number, rows[1][1])):
+        rows = rows[1:]  # a comment; the last before the data may hold names, as from NumPy
     width = _usual_width(rows[:_SAMPLE_ROWS])
     sample = [(cells + [""] * width)[:width] for _, cells in rows[:_SAMPLE_ROWS]]
     numbers = np.array([[is_number(cell) for cell in cells] for cells in sample], dtype=bool)
@@ -106,6 +108,8 @@ def _find_header(rows: Rows) -> tuple[list[str], Rows]:
         return [], rows[start:]
     below = np.array(sample[top + 1])
     has_units = filled[top + 1] and not numbers[top + 1].any() and not any(below[~numeric])
+    if has_units:
+        notes.append(f"Left out row {rows[top + 1][0]}, which looks like a row of units.")
     return rows[top][1], rows[top + 1 + bool(has_units) :]
 
 
@@ -119,12 +123,12 @@ def _has_numbers_for_names(cells: list[str], below: list[str]) -> bool:
 
 
 def _counts_up(cells: list[str]) -> bool:
-    if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
+    """Tell whether cells rise evenly, from 0 as positions do or from a year or wavelength."""
+    values = np.array([to_number(cell, ".") for cell in cells])
+    if len(values) < 3 or not (values[0] == 0 or values[0] >= 100):
         return False
-    steps = np.diff([float(cell) for cell in cells])
-    return bool(steps[0] > 0 and (steps == steps[0]).all()) and (
-        cells[0] == "0" or len(cells[0]) > 2
-    )
+    steps = np.diff(values)
+    return bool(steps[0] > 0 and np.allclose(steps, steps[0]))
 
 
 def _as_frame(names: list[str], rows: Rows) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +37,12 @@ class Sheet:
     decimal: str = "."
     path: Path | None = None
 
-    @property
+    @cached_property
     def has_header(self) -> bool:
         """Whether the columns have names."""
         return any(isinstance(name, str) for name in self.cells.columns)
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """The column names, in a spelling that ignores case and punctuation."""
         return [_key(name) for name in self.cells.columns]

@@ -1,5 +1,6 @@
 """From a table of bags to its positive instances."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from ..models._bags import check_bags
 from .exports import PathLike, write_csv
 
 __all__ = ["Instances", "find_instances"]
+
+_FEWEST_TO_CLASSIFY = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,7 +91,7 @@ def find_instances(
     scale : bool
         Divide each feature by its root mean square, so that its unit does not matter.
     cv : int or None
-        Folds for cross-validating `MILClassifier`, which needs as many bags of each class.
+        Folds for cross-validating `MILClassifier`, or fewer if a class has fewer bags.
         None skips it.
     random_state, n_jobs : int, optional
     **options
@@ -104,12 +107,6 @@ def find_instances(
     is_positive = np.ones(len(source), bool) if source.labels is None else source.labels == 1
     if is_positive.sum() < 2:
         raise ValueError(f"Too few positive bags: {is_positive.sum()}, and it takes at least 2.")
-    is_classified = bool(cv) and not is_positive.all()
-    if cv and is_classified and (fewest := np.bincount(is_positive).min()) < cv:
-        raise ValueError(
-            f"One class has {fewest} bags, too few for {cv} folds. "
-            "Pass a smaller cv, or cv=None to skip the classifier."
-        )
 
     # No centring: it would move the instances off a subspace through the origin.
     units = np.sqrt(np.mean(np.vstack(source.bags) ** 2, axis=0)) if scale else 1
@@ -122,18 +119,26 @@ def find_instances(
     for fitted, index in enumerate(np.flatnonzero(is_positive)):
         positive[index], scores[index] = model.labels_[fitted], -model.errors_[fitted]
     predicted = None
-    if is_classified:
-        folds = StratifiedKFold(cv, shuffle=True, random_state=random_state)
-        predicted = _held_out_classes(source.bags, is_positive.astype(int), folds, n_jobs)
+    if cv and not is_positive.all():
+        predicted = _held_out_classes(
+            source.bags, is_positive.astype(int), cv, random_state, n_jobs
+        )
     return Instances(source, positive, scores, model, features, predicted)
 
 
 def _held_out_classes(
-    bags: list[np.ndarray], labels: np.ndarray, folds: StratifiedKFold, n_jobs: int | None
-) -> np.ndarray:
+    bags: list[np.ndarray], labels: np.ndarray, cv: int, seed: int | None, n_jobs: int | None
+) -> np.ndarray | None:
+    fewest = int(np.bincount(labels).min())
+    if fewest < _FEWEST_TO_CLASSIFY:
+        message = f"No classifier was tested: it takes {_FEWEST_TO_CLASSIFY} bags of each class."
+        warnings.warn(message, stacklevel=3)
+        return None
+    folds = StratifiedKFold(min(cv, fewest), shuffle=True, random_state=seed)
+
     def predict(split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         train, test = ([bags[index] for index in part] for part in split)
-        classifier = models.MILClassifier(random_state=folds.random_state)
+        classifier = models.MILClassifier(random_state=seed)
         return classifier.fit(train, labels[split[0]]).predict(test)
 
     splits = list(folds.split(labels, labels))

@@ -34,7 +34,7 @@ def load(tmp_path):
         (HEADER + BODY).replace("\n", ",\n") + ",,,\n",
         "sep=,\n" + HEADER + BODY,
         "Report,,\nRows:,3,\n,,\n" + HEADER + BODY,
-        HEADER + ",mm,kg\n" + BODY,
+        "# weighed by hand, dry, at noon\n" + HEADER + BODY,
     ],
 )
 def test_ordinary_spellings_give_the_same_table(load, text):
@@ -60,6 +60,8 @@ def test_years_can_head_columns(load):
 
 
 def test_what_is_left_out_is_reported(load):
+    with pytest.warns(TableWarning, match="row 2.*units"):
+        assert load(HEADER + ",mm,kg\n" + BODY).data.tolist() == VALUES
     with pytest.warns(TableWarning, match="row 5"):
         assert load(HEADER + BODY + "Total,2.5,1234.25\n").data.tolist() == VALUES
     with pytest.warns(TableWarning, match="column colour"):

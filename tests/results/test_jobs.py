@@ -23,8 +23,9 @@ def test_labelled_bags_are_classified_and_traced_to_their_rows(tmp_path):
     found.to_csv(tmp_path / "out.csv")
     assert pd.read_csv(tmp_path / "out.csv").query("positive")["row"].tolist() == list(range(15))
     assert found.accuracy >= 0.85
-    with pytest.raises(ValueError, match="cv=None"):
-        ok.find_instances(frame, cv=16)
+    assert ok.find_instances(frame.query("bag < 19"), n_init=1).predicted.shape == (19,)
+    with pytest.warns(UserWarning, match="No classifier"):
+        assert ok.find_instances(frame.query("bag < 17"), n_init=1).accuracy is None
 
 
 def test_a_table_has_its_spike_removed_and_its_gap_filled(tmp_path):

@@ -1,0 +1,33 @@
+"""Whole jobs on a folder that holds blanks, copies and broken files among its images."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import oneclass_kit as ok
+
+
+def messy_folder(folder, images):
+    for index, image in enumerate(images):
+        Image.fromarray(image).save(folder / f"a{index:02d}.png")
+        Image.fromarray(images[0]).save(folder / f"copy{index:02d}.bmp")
+        Image.new("L", (100, 80), 10 * index).save(folder / f"empty{index:02d}.png")
+    (folder / "a00 broken.jpg").touch()
+    with pytest.warns(ok.datasets.SkippedImagesWarning):
+        return ok.load_images(folder)
+
+
+def test_blanks_and_copies_leave_the_ranking_alone(tmp_path):
+    images = ok.datasets.contaminated_category(16).images
+    clean, messy = ok.rank_images(images), ok.rank_images(messy_folder(tmp_path, images))
+    np.testing.assert_allclose(messy.scores[:16], clean.scores, atol=1e-4)
+    assert messy.scores[32:].max() < messy.scores[:32].min()
+    assert messy.table().set_index("name").loc["copy03.bmp", "duplicate_of"] == "a00.png"
+
+
+def test_blanks_and_copies_leave_the_discovery_alone(tmp_path):
+    scenes = ok.datasets.object_scenes(8)
+    found = ok.discover(messy_folder(tmp_path, scenes.images))
+    assert np.median(ok.box_iou(found.boxes[:8], np.vstack(scenes.boxes)).diagonal()) > 0.6
+    assert found.scores[16:].max() < found.scores[:16].min()
+    assert list(found.skipped) == ["a00 broken.jpg"]
