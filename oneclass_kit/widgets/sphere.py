@@ -34,8 +34,9 @@ def shares(outside: float, nu: float, support: float) -> dict[str, Any]:
 
 def lay_out_distances(ax: Axes) -> None:
     """Prepare `ax` for `draw_distances`."""
-    ax.set(xlabel="share of samples, nearest first", ylabel="distance to the centre / largest")
-    ax.set(xlim=(-0.02, 1.02), ylim=(0, 1.05))
+    ax.set(xlabel="share of samples, nearest first", ylabel="distance to the centre")
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.05, 1.05))
+    ax.set_yticks([0, 1], ["least", "most"])
     key = {"inside": {"color": BLUE}, "outside": {"color": ORANGE}}
     legend_above(ax, key | {"radius R": {"color": "k", "linestyle": "--"}})
 
@@ -44,8 +45,9 @@ def draw_distances(ax: Axes, model: SVDD) -> None:
     """Plot the training samples' distances from the centre, in order, against the radius."""
     scores = np.sort(model.training_scores_)[::-1]
     distances, inside = np.sqrt(np.abs(scores)), scores >= model.offset_
-    largest = distances[-1] or 1
+    least = min(distances[0], model.radius_)
+    span = max(distances[-1] - least, 1e-3 * least) or 1  # a smaller span is only rounding
     places = np.linspace(0, 1, len(scores))
     for rows, color in ((inside, BLUE), (~inside, ORANGE)):
-        ax.plot(places[rows], distances[rows] / largest, color=color, linewidth=3)
-    ax.plot([0, 1], 2 * [model.radius_ / largest], "k--", linewidth=1)
+        ax.plot(places[rows], (distances[rows] - least) / span, color=color, linewidth=3)
+    ax.plot([0, 1], 2 * [(model.radius_ - least) / span], "k--", linewidth=1)
