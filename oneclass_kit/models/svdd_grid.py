@@ -136,7 +136,7 @@ class SVDDPath:
         distances, tol = self._tuner.distances, self._tuner._blank.tol
         widths = [self._width(j) for j in columns]
         alphas = np.array([first_weights(distances, nu, widths[0]) for nu in self.nus])
-        D = np.empty(np.shape(distances.matrix))
+        D = np.empty((0, 0) if distances.matrix is None else distances.matrix.shape)
         for j, width in zip(columns, widths, strict=True):
             if distances.matrix is not None:
                 D[:] = distances.matrix

@@ -207,11 +207,12 @@ def _warn_unconverged(max_iter: int) -> None:
 @jit
 def _allowed_violation(alpha: np.ndarray, gradient: np.ndarray, tol: float) -> float:
     """Scale `tol` by the largest weight, since a narrow kernel's distances differ by no more."""
-    largest = spread = 0.0
+    largest = spread = farthest = 0.0
     for i in range(len(alpha)):
         largest = max(largest, alpha[i])
         spread += alpha[i] * gradient[i]
-    return max(tol * largest, 1e-11) * abs(spread)
+        farthest = max(farthest, gradient[i])
+    return max(tol * largest * spread, 1e-11 * farthest)  # never ask for less than rounding
 
 
 @jit

@@ -172,3 +172,12 @@ def test_a_long_fit_can_be_interrupted():
 def test_bad_input_is_explained(options, X, message):
     with pytest.raises(ValueError, match=message):
         ok.SVDD(**options).fit(X)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "chi2"])
+def test_threads_give_the_same_scores(kernel, monkeypatch):
+    model, Z = ok.SVDD(0.9, kernel).fit(cloud(1200)), cloud(10_000, seed=1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    alone = model.score_samples(Z)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert_allclose(model.score_samples(Z), alone, rtol=1e-12)

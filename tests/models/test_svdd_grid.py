@@ -49,3 +49,12 @@ def test_the_tuner_forgets_the_way_it_came():
 def test_a_bad_grid_is_refused(nus, sigma2s, message):
     with pytest.raises(ValueError, match=message):
         ok.svdd_path(X, nus, sigma2s)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kernel", ["rbf", "chi2", "linear"])
+def test_a_start_with_all_weight_on_one_sample_converges(kernel):
+    for few in np.split(X, 9):
+        path = ok.svdd_path(few, [0.05], [30], kernel)
+        assert path[0, 0].n_iter_ < 1000
+        assert (path[0, 0].predict(few) == 1).all()
