@@ -15,7 +15,7 @@ _CELL_SIZES = range(4, 25)
 _READ_SIDE = 640
 _CONTEXT = 0.13  # described around a window, so that the object's outline is inside
 _N_ORDINARY = 2000  # windows from which to learn what any window looks like
-_SALIENCY_SHARE = 1 / 36  # features that repeat the window's saliency, for each one of HoG
+_HOG_PER_SALIENCY = 36  # features of HoG for each one that repeats the window's saliency
 _RIDGE = 0.1  # added to each variance before whitening, as a share of the mean variance
 
 
@@ -47,10 +47,9 @@ class SalientFinder:
         white = white.reshape(len(boxes), -1)
         white /= np.sqrt(np.mean(white**2, axis=1, keepdims=True)) + 1e-12
         # Without a say for saliency, the loop slides to the commonest shape: a plain rectangle.
-        say = np.repeat(
-            (saliency / saliency[0]) ** 2, int(_SALIENCY_SHARE * white.shape[1]), axis=1
-        )
-        features = np.hstack([white, say], dtype=np.float32)
+        say = (saliency / saliency[0]) ** 2
+        repeats = max(1, white.shape[1] // _HOG_PER_SALIENCY)
+        features = np.hstack([white, say.repeat(repeats, axis=1)], dtype=np.float32)
         features[~cells.any(axis=(1, 2))] = 0  # or all flat windows would match each other
         return boxes * np.tile(images.sizes[index] / image.shape[1::-1], 2), features
 

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import oneclass_kit as ok
+from oneclass_kit import experiments
+
+
+@pytest.fixture(scope="module")
+def faces():
+    return experiments.compare_methods(ok.datasets.face_scenes(), best=False)
+
+
+def test_the_loop_corrects_starting_windows_that_are_mostly_wrong(faces):
+    np.testing.assert_allclose(faces.discoveries["RPCA"].history[0].boxes, faces.boxes("saliency"))
+    assert experiments.share_correct(faces.boxes("saliency"), faces.truth) < 0.5
+    assert experiments.share_correct(faces.boxes("RPCA"), faces.truth) > 0.8
+
+
+def test_tables_put_measured_figures_beside_printed_ones(faces):
+    overlap, ap = faces.overlaps("PCA").mean(), faces.curve("RPCA").average_precision()
+    assert f"| PCA | 65.9 | {100 * overlap:.1f} |" in experiments.overlap_table(faces)
+    assert f"| RPCA | 0.780 | {ap:.3f} |" in experiments.average_precision_table({"Bottles": faces})
+    assert "0.709 / 0.763" in experiments.detection_rate_table({"Bottles": faces})
+    assert "printed" not in experiments.detection_rate_table({"scenes": faces})
+    assert experiments.window_recall_table({"scenes": faces}).endswith("| 1.00 |")
+
+
+def test_figures_name_each_method(faces):
+    curves, crops, boxes = Figure().subplots(3)
+    images, chosen = faces.windows.images[:2], {m: faces.boxes(m) for m in ("saliency", "RPCA")}
+    curve = faces.curve("RPCA")
+    ok.plots.precision_recall_curves({"RPCA": (curve.recall, curve.precision)}, ax=curves)
+    ok.plots.compared_crops(images, chosen, ax=crops)
+    ok.plots.compared_boxes(images, chosen, faces.truth, ax=boxes)
+    np.testing.assert_array_equal(curves.lines[0].get_xdata(), curve.recall)
+    assert crops.images[0].get_array().shape[1] > 2 * 2 * 64
+    assert [text.get_text() for text in boxes.get_legend().texts] == ["saliency", "RPCA", "truth"]
+
+
+@pytest.mark.public_data
+@pytest.mark.parametrize(("name", "floor"), [("Applelogos", 0.8), ("Bottles", 0.75)])
+def test_paper_recipe_on_ethz(name, floor):
+    data = ok.datasets.ethz(name)
+    found = ok.discover(data.images, "paper")
+    assert experiments.detection_curve(found.detections, data.boxes).average_precision() > floor
