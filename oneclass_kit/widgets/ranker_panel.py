@@ -46,7 +46,7 @@ class RankerPanel(Panel):
     """
 
     signs = SIGNS
-    rule_label = "Choose ν and σ² from the data"
+    rule_label = "Use the ranker's own ν and σ²"
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class RankerPanel(Panel):
         super().__init__(
             controls | self._pages.controls,
             view_only=["threshold", "page"],
-            marks={name: {"chosen from the data": value} for name, value in chosen.items()},
+            marks={name: {"the ranker's own": value} for name, value in chosen.items()},
             fixed={"recipe": recipe} | options,
         )
 
