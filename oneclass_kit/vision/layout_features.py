@@ -9,15 +9,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._parallel import parallel_map
 from ..datasets.images import ImageSet, load_images
-from .oriented_gradients import hog
+from .oriented_gradients import hog_windows
 from .pca_sift import PrincipalAxes, grey_picture
 from .visual_words import cluster, nearest_word
 
 __all__ = ["LayoutFeatures", "learn_layout_features"]
 
 SIDE = 128  # every image is stretched to this square, so its size and shape tell nothing
-_OUTLINES = ((32, 8), (64, 8), (72, 6))  # side and cell size of each HoG of the whole image
-_PATCH_SIDES, _PATCH_CELL = (128, 80, 48), 5  # a patch is 3 x 3 cells at one of these sides
+_OUTLINES = ((4, 8), (8, 8), (12, 6))  # cells a side, and their size, in each HoG of the whole
+_PATCH_GRIDS, _PATCH_CELL = (25, 16, 9), 5  # a patch is 3 x 3 cells in one of these grids
 _N_AXES = 40
 _N_WORDS = 32
 _MAX_IMAGES = 60  # read to learn the axes and words
@@ -50,7 +50,7 @@ class LayoutFeatures:
         return np.array(parallel_map(vector, range(len(images)), n_jobs, "Describing images"))
 
     def _views(self, grey: np.ndarray) -> list[np.ndarray]:
-        outlines = [_hog_at(grey, side, cell).ravel() for side, cell in _OUTLINES]
+        outlines = [_hog_at(grey, n, cell).ravel() for n, cell in _OUTLINES]
         patches = _descriptors(self.projection, _patches(grey))
         regions = np.array([_moments(patches[inside], share) for inside, share in _regions()])
         members = np.eye(len(self.words), dtype=np.float32)[nearest_word(patches, self.words)]
@@ -89,13 +89,13 @@ def thumbnail(images: ImageSet, index: int) -> np.ndarray:
     return grey_picture(images.read(index, max_side=4 * SIDE), (SIDE, SIDE))
 
 
-def _hog_at(grey: np.ndarray, side: int, cell_size: int) -> np.ndarray:
-    return hog(grey_picture(grey, (side, side)), cell_size)
+def _hog_at(grey: np.ndarray, n: int, cell_size: int) -> np.ndarray:
+    return hog_windows(grey, [0, 0, SIDE, SIDE], (n, n), cell_size).reshape(n, n, -1)
 
 
 def _patches(grey: np.ndarray) -> np.ndarray:
     block = (3, 3, 27)  # the channels of direction
-    grids = [_hog_at(grey, side, _PATCH_CELL)[..., :27] for side in _PATCH_SIDES]
+    grids = [_hog_at(grey, n, _PATCH_CELL)[..., :27] for n in _PATCH_GRIDS]
     return np.concatenate([sliding_window_view(g, block).reshape(-1, 3 * 3 * 27) for g in grids])
 
 
@@ -107,8 +107,9 @@ def _descriptors(projection: PrincipalAxes, patches: np.ndarray) -> np.ndarray:
 @cache
 def _regions() -> list[tuple[np.ndarray, np.ndarray]]:
     """For each region, the patches that count in it, and the root of each one's weight."""
-    cells = [side // _PATCH_CELL for side in _PATCH_SIDES]
-    places = np.concatenate([(np.argwhere(np.ones((n - 2, n - 2))) + 1.5) / n for n in cells])
+    places = np.concatenate(
+        [(np.argwhere(np.ones((n - 2, n - 2))) + 1.5) / n for n in _PATCH_GRIDS]
+    )
     centres = (np.argwhere(np.ones((3, 3))) + 0.5) / 3
     weights = np.exp(-(((places - centres[:, None]) / 0.25) ** 2).sum(axis=2), dtype=np.float32)
     return [(np.flatnonzero(w > 0.03), np.sqrt(w[w > 0.03, None])) for w in weights]

@@ -12,9 +12,11 @@ __all__ = ["PrincipalAxes", "grey_picture", "keypoints", "patch_gradients"]
 PATCH = 41  # pixels a side, which leaves 39 x 39 x 2 = 3,042 gradients
 SAMPLINGS = ("grid", "keypoints")
 
-_GRID_SIDES = (400, 260)  # the picture is resized to the area of these squares
-_GRID_STEP = 14
-_FLAT = 20.0  # gradients shorter than this are noise, and are not blown up to unit length
+_GRID_SIDE = 240  # the picture is resized to the area of this square
+_GRID_STEP = 3
+# Patches on a grid are not aligned to anything, so they must be small for words to recur.
+_GRID_PATCH = 7
+_FLAT = 1.5  # gradients shorter than this are not blown up to unit length
 _LEVELS_PER_OCTAVE = 3
 _FIRST_SIGMA = 1.6
 _MIN_CONTRAST = 3.0  # grey levels, in the difference of Gaussians
@@ -51,26 +53,26 @@ def grey_picture(image: np.ndarray, size: tuple[int, int] | None = None) -> np.n
 
 
 def patch_gradients(image: np.ndarray, sampling: str = "grid") -> np.ndarray:
-    """Cut patches of 41 x 41 pixels from an image, and return their normalised gradients.
+    """Cut patches from an image, and return their normalised gradients.
 
     Parameters
     ----------
     image : grey or RGB array of uint8
     sampling : {"grid", "keypoints"}
-        Upright patches on a grid at two scales, or one patch at each of `keypoints`, scaled and
-        turned to match it.
+        About 6,000 upright patches of 7 x 7 pixels on a grid, or a patch of 41 x 41 at each of
+        `keypoints`, scaled and turned to match it.
 
     Returns
     -------
-    ndarray of float32, of shape (n_patches, 3042)
+    ndarray of float32, of shape (n_patches, 50) or (n_patches, 3042)
     """
     if sampling not in SAMPLINGS:
         raise ValueError(f"sampling must be one of {SAMPLINGS}, not {sampling!r}.")
     if sampling == "grid":
-        gradients = np.concatenate([_on_grid(image, side) for side in _GRID_SIDES])
+        gradients = _on_grid(image)
     else:
         gradients = _gradients(_at_keypoints(grey_picture(image)))
-    rows = gradients.reshape(len(gradients), 2 * (PATCH - 2) ** 2)
+    rows = gradients.reshape(len(gradients), np.prod(gradients.shape[1:]))
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) + _FLAT**2)[:, None]
     return rows
 
@@ -101,12 +103,13 @@ def _gradients(pixels: np.ndarray) -> np.ndarray:
     return np.stack([along_x, along_y], axis=-1)
 
 
-def _on_grid(image: np.ndarray, side: int) -> np.ndarray:
+def _on_grid(image: np.ndarray) -> np.ndarray:
     height, width = image.shape[:2]
     stretch = np.clip(np.sqrt(width / height), 1 / 3, 3)
-    grey = grey_picture(image, (round(side * stretch), round(side / stretch))).astype(np.float32)
-    windows = sliding_window_view(_gradients(grey), (PATCH - 2, PATCH - 2, 2))
-    return windows[::_GRID_STEP, ::_GRID_STEP].reshape(-1, PATCH - 2, PATCH - 2, 2)
+    grey = grey_picture(image, (round(_GRID_SIDE * stretch), round(_GRID_SIDE / stretch)))
+    shape = (_GRID_PATCH - 2, _GRID_PATCH - 2, 2)
+    windows = sliding_window_view(_gradients(grey.astype(np.float32)), shape)
+    return windows[::_GRID_STEP, ::_GRID_STEP].reshape(-1, *shape)
 
 
 def _scale_space(grey: np.ndarray) -> list[tuple[int, np.ndarray, np.ndarray]]:

@@ -12,7 +12,7 @@ from .pca_sift import PrincipalAxes, patch_gradients
 __all__ = ["Codebook", "learn_codebook"]
 
 _MAX_SIDE = 320
-_N_AXES = 36
+_N_AXES = {"grid": 20, "keypoints": 36}
 _MAX_IMAGES = 200  # read to learn a codebook
 _PATCHES_FOR_AXES = 2_000
 _PATCHES_FOR_WORDS = 20_000
@@ -25,8 +25,8 @@ class Codebook:
     Attributes
     ----------
     projection : PrincipalAxes
-        Turns a patch's 3,042 gradients into its PCA-SIFT descriptor.
-    words : ndarray of shape (n_words, 36)
+        Turns a patch's gradients into its PCA-SIFT descriptor.
+    words : ndarray of shape (n_words, 20), or (n_words, 36) at keypoints
     sampling : {"grid", "keypoints"}
     """
 
@@ -86,10 +86,12 @@ def learn_codebook(
 
     tasks = zip(chosen, rng.spawn(len(chosen)), strict=True)
     patches = parallel_map(some_patches, tasks, n_jobs, "Learning words")
-    if sum(map(len, patches)) < _N_AXES:
+    if not patches or sum(map(len, patches)) < _N_AXES[sampling]:
         raise ValueError('The images hold too few patches. Add images, or use sampling="grid".')
     per_image = _PATCHES_FOR_AXES // len(patches)
-    projection = PrincipalAxes.learn(np.concatenate([p[:per_image] for p in patches]), _N_AXES)
+    projection = PrincipalAxes.learn(
+        np.concatenate([p[:per_image] for p in patches]), _N_AXES[sampling]
+    )
     descriptors = np.concatenate([projection.project(p) for p in patches])
     return Codebook(projection, cluster(descriptors, n_words, rng), sampling)
 
@@ -105,4 +107,8 @@ def cluster(descriptors: np.ndarray, n_words: int, rng: np.random.Generator) -> 
 
 def nearest_word(descriptors: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Return the index of the word that is nearest to each descriptor."""
-    return (descriptors @ words.T - (words**2).sum(axis=1) / 2).argmax(axis=1)
+    # x·w - |w|²/2 as one product, a block at a time so that it stays in the processor's cache.
+    extended = np.column_stack([descriptors, np.ones(len(descriptors), descriptors.dtype)])
+    planes = np.vstack([words.T, -(words**2).sum(axis=1) / 2])
+    blocks = np.array_split(extended, extended.shape[0] * len(words) // 100_000 + 1)
+    return np.concatenate([(block @ planes).argmax(axis=1) for block in blocks])

@@ -1,0 +1,144 @@
+"""The experiments of paper 2 on a stand-in for its Google sets, and the default ranker's."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+
+from .._parallel import parallel_map
+from ._markdown import markdown_table
+from .ranking_metrics import precision_at_recall
+from .web_splits import DEVELOPMENT, HELD_OUT, WebSplit, web_split
+from .web_trial import RANKING_STEPS, RankedTest, WebTrial
+
+__all__ = [
+    "PRINTED_WEB_ERROR",
+    "WEB_CATEGORIES",
+    "compare_rankers",
+    "raw_good_shares",
+    "reranking_precision",
+    "web_error_table",
+]
+
+WEB_CATEGORIES = DEVELOPMENT + HELD_OUT
+PRINTED_WEB_ERROR = {
+    method: dict(zip(WEB_CATEGORIES, errors, strict=True))
+    for method, errors in {
+        "pLSA": (24.7, 21.0, 17.6, 15.2, 20.3, 15.0, 21.0),
+        "SVDD, paper": (15.7, 20.5, 10.5, 13.5, 16.2, 12.3, 17.7),
+    }.items()
+}
+SEEDS = (0, 1, 2)
+JUNK_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
+_MAIN = ("pLSA", "SVDD, paper", "Default", "DINOv2")
+_FURTHER = ("SVDD on pLSA topics", *RANKING_STEPS[1:], "Default + impure background")
+_KEYPOINTS = "SVDD, paper at keypoints"  # slow, so it runs on the first split only
+
+# By category, for each seed, each method's ranking of the test set.
+Results = Mapping[str, Sequence[Mapping[str, RankedTest]]]
+
+
+def compare_rankers(
+    methods: Sequence[str],
+    categories: Sequence[str] = WEB_CATEGORIES,
+    seeds: Sequence[int] = SEEDS,
+    junk_share: float = 0.4,
+    n_jobs: int | None = None,
+) -> Results:
+    """Run methods of `WebTrial`; the answer is indexed ``[category][seed's index][method]``."""
+    tasks = [(category, seed) for category in categories for seed in seeds]
+    done = iter(parallel_map(partial(_run, methods, junk_share), tasks, n_jobs, "Splits"))
+    return {category: [next(done) for _ in seeds] for category in categories}
+
+
+def _run(methods: Sequence[str], junk_share: float, task: tuple[str, int]) -> dict[str, RankedTest]:
+    trial = WebTrial(web_split(*task, junk_share))
+    return {method: trial[method] for method in methods}
+
+
+def raw_good_shares(categories: Sequence[str]) -> dict[str, float]:
+    """Spread the categories over the paper's range of good images in a raw set, 18% to 63%."""
+    return dict(zip(categories, np.linspace(0.18, 0.63, len(categories)).tolist(), strict=True))
+
+
+def reranking_precision(split: WebSplit, good_share: float, scores: np.ndarray | None) -> float:
+    """Return precision at 15% recall on a raw set, in percent; without scores, as it comes."""
+    raw = split.raw_set(good_share)
+    return 100 * precision_at_recall(
+        split.test_is_good[raw], -raw if scores is None else scores[raw]
+    )
+
+
+def web_error_table(results: Results, methods: Sequence[str]) -> str:
+    """Return Table 1 as Markdown, with the printed rows under ours where the paper has them."""
+    groups = {"Mean": tuple(results)}
+    if set(results) == set(WEB_CATEGORIES):
+        groups = {"Development": DEVELOPMENT, "Held out": HELD_OUT} | groups
+
+    def cells(errors: Mapping[str, float], style: str) -> list[str]:
+        means = [np.mean([errors[name] for name in group]) for group in groups.values()]
+        return [style.format(value) for value in [*(errors[name] for name in results), *means]]
+
+    rows = []
+    for method in methods:
+        errors = {name: _mean({name: runs}, method, "error") for name, runs in results.items()}
+        rows.append([method, *cells(errors, "{:.1f}")])
+        if set(results) <= set(PRINTED_WEB_ERROR.get(method, ())):
+            rows.append([f"*{method}, printed*", *cells(PRINTED_WEB_ERROR[method], "*{:.1f}*")])
+    return markdown_table(["Equal-error rate, %", *results, *groups], rows)
+
+
+def _mean(results: Results, method: str, measure: str) -> float:
+    runs = [run for runs in results.values() for run in runs if method in run]
+    return float(np.mean([getattr(run[method], measure) for run in runs]))
+
+
+def _reranking_table(results: Results, methods: Sequence[str]) -> str:
+    rows = []
+    for name, share in raw_good_shares(list(results)).items():
+        precisions = [
+            [
+                reranking_precision(split, share, scores)
+                for scores in (None, *(run[method].scores for method in methods))
+            ]
+            for split, run in zip(map(partial(web_split, name), SEEDS), results[name], strict=True)
+        ]
+        rows.append([name, f"{share:.0%}", *(f"{p:.0f}" for p in np.mean(precisions, axis=0))])
+    return markdown_table(["Precision at 15% recall, %", "Good", "Raw order", *methods], rows)
+
+
+def _junk_table(by_share: Mapping[float, Results], methods: Sequence[str]) -> str:
+    def row(label: str, method: str, measure: str) -> list[str]:
+        return [label, *(f"{_mean(results, method, measure):.1f}" for results in by_share.values())]
+
+    rows = [row(f"{method}: equal-error rate", method, "error") for method in methods]
+    for method in (method for method in methods if method != "pLSA"):
+        rows.append(row(f"{method}: good images kept", method, "good_kept"))
+        rows.append(row(f"{method}: junk kept", method, "junk_kept"))
+    return markdown_table(["Junk in the training set", *(f"{s:.0%}" for s in by_share)], rows)
+
+
+def tables(n_jobs: int | None = None) -> dict[str, str]:
+    """Run the full protocol. The rows of DINOv2 need the ``deep`` extra, and are else left out."""
+    deep = all(find_spec(package) for package in ("torch", "transformers"))
+    main = [method for method in _MAIN if deep or method != "DINOv2"]
+    results = compare_rankers([*main, *_FURTHER], n_jobs=n_jobs)
+    at_keypoints = compare_rankers([_KEYPOINTS], seeds=SEEDS[:1], n_jobs=n_jobs)
+    results = {
+        name: [{**runs[0], **at_keypoints[name][0]}, *runs[1:]] for name, runs in results.items()
+    }
+    by_share = {
+        share: {name: runs[:1] for name, runs in results.items()}
+        if share == 0.4
+        else compare_rankers(main, seeds=SEEDS[:1], junk_share=share, n_jobs=n_jobs)
+        for share in JUNK_SHARES
+    }
+    paper = ["pLSA", "SVDD, paper", _KEYPOINTS, "SVDD on pLSA topics"]
+    steps = [*RANKING_STEPS, "Default + impure background", *(["DINOv2"] if deep else [])]
+    return {
+        "web-paper": web_error_table(results, paper),
+        "web-default": web_error_table(results, steps),
+        "web-reranking": _reranking_table(results, main),
+        "web-junk-share": _junk_table(by_share, main),
+    }
