@@ -1,6 +1,7 @@
 """Finding the object that a set of photographs share."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,10 @@ def window_bags(
     """
     if recipe not in ("best", "paper"):
         raise ValueError(f'recipe must be "best" or "paper", not {recipe!r}.')
+    if features not in ("hog", "dinov2") and not Path(str(features)).is_dir():
+        raise ValueError(
+            f'features must be "hog", "dinov2" or a folder of DINOv2 weights, not {features!r}.'
+        )
     if recipe == "paper" and (features != "hog" or hint):
         raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
     images = load_images(images)
@@ -111,7 +116,7 @@ def window_bags(
     else:
         from .patch_bags import patch_bags
 
-        found = patch_bags(images, teachers, hints, features, **options)
+        found = patch_bags(images, teachers, hints, None if features == "dinov2" else str(features))
     return replace(found, learn_from=teachers)
 
 
@@ -238,8 +243,11 @@ def _template(finder: WindowFinder, bags: list[np.ndarray], step: Any) -> np.nda
 def _detections(
     finder: WindowFinder, boxes: np.ndarray, bag: np.ndarray, errors: np.ndarray, size: np.ndarray
 ) -> np.ndarray:
+    return best_of_each_object(boxes, finder.scores(boxes / np.tile(size, 2), bag, errors))
+
+
+def best_of_each_object(boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Keep the best window of each object, as rows of ``x1 y1 x2 y2 score``."""
-    scores = finder.scores(boxes / np.tile(size, 2), bag, errors)
     areas = box_area(boxes)
     remaining, kept = np.argsort(-scores, kind="stable"), list[int]()
     while len(remaining) and len(kept) < MAX_DETECTIONS:

@@ -22,7 +22,7 @@ def inside_shared_border(agreed: np.ndarray) -> np.ndarray:
     def depth(lines: np.ndarray) -> float:
         outer = lines[: int(WIDEST_FRAME * len(lines))]
         shared = np.flatnonzero(np.quantile(outer, 0.25, axis=1) > 0.3)
-        return (shared[-1] + 1) / len(lines) if len(shared) else 0.0
+        return (shared[-1] + 2) / len(lines) if len(shared) else 0.0  # one more, for its edge
 
     return np.array(
         [depth(agreed.T), depth(agreed), 1 - depth(agreed.T[::-1]), 1 - depth(agreed[::-1])]

@@ -21,7 +21,6 @@ from .starts import best_starts
 from .whitening import Whitener
 
 START_SHAPES = ((6, 6), (4, 9), (9, 4))
-STARTS_GROWN = 2  # of each shape
 GROWTH = (0.1, 0.1, 0.15, 0.2)  # the agreement that a cell needs to belong, step by step
 FINE_CELLS = 150
 CLOSE_CALL = 0.02  # Algorithm 1 chooses among the windows this close to the most plausible one
@@ -106,10 +105,10 @@ def _find_object(
 ) -> Alignments:
     """Grow the best starts of each shape, and keep the one with the most merit."""
     pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 2500, 3), photos, n_jobs)
-    starts = []
+    starts, n_grown = [], 2 if len(photos) >= 24 else 5  # few images are quick, and less sure
     for shape in START_SHAPES:
         guesses = best_starts(pyramids, shape, rng, n_jobs)
-        starts += [guesses[[k]] for k in range(min(STARTS_GROWN, len(guesses.boxes)))]
+        starts += [guesses[[k]] for k in range(min(n_grown, len(guesses.boxes)))]
     pyramids = parallel_map(lambda photo: Pyramid(photo, whitener, 2500, 4), photos, n_jobs)
 
     for step, bar in enumerate(growth):
