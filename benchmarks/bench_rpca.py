@@ -1,0 +1,73 @@
+"""Robust PCA on planted matrices, and to the optimum on real data.
+
+The video is taken at half size, since the peer needs over a minute for the whole of it.
+Set FULL_VIDEO=1 for the whole.
+"""
+
+import os
+from functools import partial
+
+import numpy as np
+from harness import Case
+from numpy.linalg import norm
+from pyrpca import rpca_pcp_ialm
+
+import oneclass_kit as ok
+
+
+def peer(X, **options):
+    return partial(rpca_pcp_ialm, X, max(X.shape) ** -0.5, verbose=False, **options)
+
+
+def planted_case(m, n, rank, tol):
+    """Plant as Candès et al. do, with 5% corrupted. `tol` matches the accuracy of the peer."""
+    random = np.random.default_rng(0)
+    L = random.normal(size=(m, rank)) @ random.normal(size=(rank, n)) / n
+    X = L + random.choice([-1.0, 0, 1], (m, n), p=[0.025, 0.95, 0.025])
+
+    def check(ours, theirs):
+        errors = [norm(found - L) / norm(L) for found in (ours.low_rank, theirs[0])]
+        note = "error in L {:.0e}, peer {:.0e}".format(*errors)
+        assert ours.rank == rank and errors[0] <= errors[1], note
+        return note
+
+    work = f"RPCA, planted, {m}x{n}, rank {rank}, `tol={tol:g}`"
+    return Case(work, partial(ok.rpca, X, tol=tol), {"pyrpca": peer(X)}, 8, check)
+
+
+def real_case(name, X, tol):
+    """The peer stops short of the optimum unless its penalty grows slowly."""
+
+    def objective(L):
+        return norm(L, "nuc") + max(X.shape) ** -0.5 * abs(X - L).sum()
+
+    def check(ours, theirs):
+        excess = objective(ours.low_rank) / objective(theirs[0]) - 1
+        note = f"objective {excess:+.0e} from the peer's"
+        assert excess < 1e-6, note
+        return note
+
+    work = f"RPCA, {name}, {len(X)}x{X.shape[1]}, `tol={tol:g}`"
+    peers = {"pyrpca, `rho=1.1`": peer(X, rho=1.1)}
+    return Case(work, partial(ok.rpca, X, tol=tol), peers, 3, check)
+
+
+def logo_features():
+    logos = ok.datasets.ethz("Applelogos")
+    images = ok.load_images(logos.images)
+    rows = [ok.vision.hog_windows(images[i], logos.boxes[i], (6, 6)) for i in range(len(images))]
+    return np.vstack(rows).astype(float)
+
+
+def cases():
+    yield planted_case(500, 500, 25, 1e-5)
+    yield planted_case(50, 1764, 3, 1e-4)
+    yield planted_case(200, 20800, 10, 1e-4)
+    if not ok.datasets.has_public_data():
+        return
+    yield real_case("HoG of apple logos", logo_features(), 1e-5)
+    video = ok.datasets.data_folder() / "video" / "shop.npz"
+    if video.exists():
+        step = 1 if os.environ.get("FULL_VIDEO") else 2
+        frames = np.load(video)["frames"][:, ::step, ::step]
+        yield real_case("shop video", frames.reshape(len(frames), -1) / 255, 3e-5)
