@@ -17,10 +17,10 @@ N_IMAGES = 1000
 def photographs(folder: Path) -> tuple[str, list[Path], np.ndarray]:
     """Return a description, JPEG files and which of them are good."""
     if ok.datasets.has_public_data():
-        good = ok.datasets.caltech("airplanes").images[:600]
         # Small photographs only: on large ones SIFT slows down far more than the kit does.
-        others = ("car_side", "Leopards", "Motorbikes", "watch")
-        junk = [path for name in others for path in ok.datasets.caltech(name).images[:100]]
+        background = ok.load_images(ok.datasets.caltech("BACKGROUND_Google").images)
+        junk = background[np.argsort(background.sizes.prod(axis=1))[:250]].paths
+        good = ok.datasets.caltech("airplanes").images[: N_IMAGES - len(junk)]
         return "Caltech-101 photographs", good + junk, np.arange(N_IMAGES) < len(good)
     data = ok.datasets.contaminated_category(N_IMAGES)
     paths = [folder / f"{index}.jpg" for index in range(N_IMAGES)]

@@ -10,6 +10,10 @@ from .discovery_protocol import compare_methods as compare_methods
 from .discovery_protocol import detection_rate_table as detection_rate_table
 from .discovery_protocol import overlap_table as overlap_table
 from .discovery_protocol import window_recall_table as window_recall_table
+from .joined_protocol import JoinedRanking as JoinedRanking
+from .joined_protocol import discovery_steps as discovery_steps
+from .joined_protocol import discovery_steps_table as discovery_steps_table
+from .joined_protocol import rank_discover_rank as rank_discover_rank
 from .mil_protocol import MIL_SETS as MIL_SETS
 from .mil_protocol import PRINTED_MIL_ACCURACY as PRINTED_MIL_ACCURACY
 from .mil_protocol import BagComparison as BagComparison

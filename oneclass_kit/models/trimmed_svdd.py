@@ -16,7 +16,7 @@ __all__ = ["TrimmedSVDD"]
 MIN_SAMPLES = 5
 _SHRINKING = (0.7, 0.5, 0.35, 0.25, 0.25)  # the core's share in the first rounds
 _GROWING_ROUNDS = 4
-_CLOSEST_PAIRS = 0.02
+_CLOSEST_PAIRS = 0.06
 _SURELY_ALIKE = 0.43  # this far from "unrelated" towards the kept samples is always kept
 _SAME = 1e-3  # of the typical squared distance: nearer than this, two samples are copies
 
@@ -103,7 +103,7 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
 
     def _find_core(self, distances: np.ndarray) -> np.ndarray:
         """Shrink from the whole set and from its densest spot, and grow the tighter result."""
-        # The floor keeps a few near copies from outweighing a large group of similar samples.
+        # The floor keeps a small tight group, of near copies say, from outweighing a large one.
         others = ~np.eye(len(distances), dtype=bool)
         distances = np.maximum(distances, np.quantile(distances[others], _CLOSEST_PAIRS)) * others
         neighbours = np.argsort(distances, axis=1)[:, : max(3, len(distances) // 6)]

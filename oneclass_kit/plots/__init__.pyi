@@ -5,3 +5,6 @@ from .detections import compared_boxes as compared_boxes
 from .detections import compared_crops as compared_crops
 from .detections import precision_recall_curves as precision_recall_curves
 from .galleries import gallery as gallery
+from .rankings import grouped_bars as grouped_bars
+from .rankings import named_curves as named_curves
+from .rankings import score_histograms as score_histograms

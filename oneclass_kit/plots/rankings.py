@@ -1,0 +1,60 @@
+"""Figures about rankings of images."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from .style import BLUE, COLORS, GREY, ORANGE, axes_or_new
+
+__all__ = ["grouped_bars", "named_curves", "score_histograms"]
+
+_LINE_STYLES = ("-", "--", "-.", ":")
+
+
+def score_histograms(
+    is_good: ArrayLike, scores: ArrayLike, threshold: float | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw the scores of good images and of junk, with the threshold between keep and drop."""
+    ax = axes_or_new(ax, (6, 2.8))
+    good, values = np.asarray(is_good, dtype=bool), np.asarray(scores)
+    bins = np.histogram_bin_edges(values, 30).tolist()
+    ax.hist(values[good], bins, color=BLUE, alpha=0.7, label="good")
+    ax.hist(values[~good], bins, color=ORANGE, alpha=0.7, label="junk")
+    if threshold is not None:
+        ax.axvline(threshold, color=GREY, linestyle="--", label="threshold")
+    ax.set(xlabel="score (larger is more typical)", ylabel="images")
+    ax.legend()
+    return ax
+
+
+def named_curves(
+    curves: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    xlabel: str,
+    ylabel: str,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw one line for each name, given as (x, y). Short lines get markers."""
+    ax = axes_or_new(ax)
+    for index, (name, (x, y)) in enumerate(curves.items()):
+        style, marker = _LINE_STYLES[index % 4], "o" if np.size(x) <= 12 else ""
+        ax.plot(x, y, style, marker=marker, color=COLORS[index % len(COLORS)], label=name)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.legend()
+    return ax
+
+
+def grouped_bars(
+    groups: Sequence[str], heights: Mapping[str, ArrayLike], ylabel: str, ax: Axes | None = None
+) -> Axes:
+    """Draw, in each group, one bar for each name in `heights`."""
+    ax = axes_or_new(ax, (8, 3.4))
+    width, places = 0.8 / len(heights), np.arange(len(groups))
+    for index, (name, values) in enumerate(heights.items()):
+        shift = (index + 0.5) * width - 0.4
+        ax.bar(places + shift, values, width, color=COLORS[index % len(COLORS)], label=name)
+    ax.set_xticks(places, groups)
+    ax.set_ylabel(ylabel)
+    ax.legend(ncols=len(heights), loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    return ax
