@@ -10,7 +10,7 @@ from .. import datasets
 from .._parallel import parallel_map
 from ..results import Discovery
 from ..vision.bags_of_windows import WindowBags
-from ..vision.discovery import _detections, discover, discover_in, window_bags
+from ..vision.discovery import best_of_each_object, discover, discover_in, window_bags
 from ..vision.saliency import salient_windows
 from ._markdown import markdown_table
 from .detection_metrics import (
@@ -106,10 +106,7 @@ def compare_methods(data: Any, best: bool = True, n_jobs: int | None = None) -> 
 
     def by_saliency(index: int) -> np.ndarray:
         found = salient_windows(images[index], len(windows.windows[index]))
-        boxes, saliency = found[:, :4], found[:, 4]
-        return _detections(
-            windows.finder, boxes, windows.bags[index], 1 - saliency, images.sizes[index]
-        )
+        return best_of_each_object(found[:, :4], found[:, 4])
 
     detections = {"saliency": parallel_map(by_saliency, range(len(images)), n_jobs, "Saliency")}
     detections |= {method: found.detections for method, found in discoveries.items()}
@@ -123,7 +120,7 @@ def overlap_table(*repeats: Comparison) -> str:
         means = [100 * repeat.overlaps(method).mean() for repeat in repeats]
         printed = f"{PRINTED_OVERLAP[method]:.1f}" if method in PRINTED_OVERLAP else _NOT_PRINTED
         rows.append([method, printed, *(f"{mean:.1f}" for mean in means)])
-    measured = [f"Measured, set {number + 1}" for number in range(len(repeats))]
+    measured = [f"Set {k + 1}" for k in range(len(repeats))] if repeats[1:] else ["Measured"]
     return markdown_table(["Mean overlap, %", "Printed", *measured], rows)
 
 
@@ -165,6 +162,16 @@ def window_recall_table(comparisons: Mapping[str, Comparison]) -> str:
     return markdown_table(["Windows an image", *map(str, _BAG_SIZES)], rows)
 
 
+def _halves_table(comparisons: Mapping[str, Comparison]) -> str:
+    """Score apart the images that the paper's recipe was developed on, and the others."""
+    rows = []
+    for name, comparison in comparisons.items():
+        found, truth = comparison.detections["RPCA"], comparison.truth
+        curves = (detection_curve(found[first::2], truth[first::2]) for first in (0, 1))
+        rows.append([name, *(f"{curve.average_precision():.3f}" for curve in curves)])
+    return markdown_table(["AP of RPCA", "1st, 3rd, ... image", "2nd, 4th, ... image"], rows)
+
+
 def tables(n_jobs: int | None = None) -> dict[str, str]:
     """Run both experiments on the public data, and return their tables in Markdown by name."""
     # The paper's recipe was developed on the occluded faces of seed 1, so that seed is left out.
@@ -174,6 +181,7 @@ def tables(n_jobs: int | None = None) -> dict[str, str]:
     return {
         "occluded-faces": overlap_table(*faces),
         "ethz-ap": average_precision_table(ethz),
+        "ethz-halves": _halves_table(ethz),
         "ethz-detection-rates": detection_rate_table(ethz),
         "window-recall": window_recall_table(ethz | {"Occluded faces": faces[0]}),
     }

@@ -33,7 +33,7 @@ def precision_recall_curves(
         color = _METHOD_COLORS.get(method, COLORS[index % len(COLORS)])
         ax.plot(recall, precision, color=color, label=method)
     ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02), title=title)
-    ax.legend(loc="lower left")
+    ax.legend(loc="lower center", ncols=2)
     return ax
 
 
