@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..datasets.tables import Table, load_table
 from ..models.svdd import SVDD
+from ..solvers.kernels import Distances
 from .exports import PathLike, write_csv
 
 __all__ = ["Outliers", "find_outliers", "robust_scale"]
@@ -150,7 +151,8 @@ def find_outliers(
     nu : float in (0, 1]
         The largest share of rows to flag. A clean table has its most remote rows flagged too.
     sigma2 : float, optional
-        The RBF kernel's width, in scaled units. By default, the median squared distance.
+        The RBF kernel's width, in scaled units. By default the median squared distance, widened
+        up to 8 times when ν allows fewer than 25 rows outside.
     scale : bool
         Put the columns in a common unit with `robust_scale`. Turn it off if they share one.
     **reading
@@ -165,7 +167,13 @@ def find_outliers(
     if len(source) < _MIN_ROWS:
         raise ValueError(f"Finding outliers needs {_MIN_ROWS} rows or more, not {len(source)}.")
     features = robust_scale(source.data) if scale else _filled(source.data)
-    model = SVDD(nu, sigma2=sigma2, tol=1e-5).fit(features)
+    model = SVDD(nu, sigma2=sigma2, tol=1e-5)
+    model._check_parameters()
+    if sigma2 is None:
+        # With few rows allowed outside, a narrow kernel gives a remote row an island of its own.
+        widening = float(np.clip(25 / (nu * len(source)), 1, 8))
+        model.set_params(sigma2=widening * Distances(features, "rbf").typical)
+    model.fit(features)
     if nu * len(source) < 3:
         warnings.warn(
             f"With ν = {nu:g} and {len(source)} rows, the sphere stretches to reach even a remote "

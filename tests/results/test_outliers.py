@@ -72,3 +72,11 @@ def test_a_short_table_warns_and_still_ranks(parts):
         assert list(ok.find_outliers(parts[:12]).order[:2]) == [9, 7]
     with pytest.raises(ValueError, match="3 rows"):
         ok.find_outliers(parts[:2])
+
+
+@pytest.mark.parametrize("shape", [(60, 3), (60, 15), (100, 15), (1000, 5)])
+def test_a_gross_error_is_flagged_in_small_tables_too(shape):
+    data = np.random.default_rng(1).normal(size=shape)
+    data[4, 0] = 12
+    found = ok.find_outliers(data)
+    assert found.is_outlier[4] and found.order[0] == 4
