@@ -18,7 +18,7 @@ dependencies:
   - pooch>=1.8
   - scikit-image>=0.25
   - scikit-learn>=1.6
-  - scipy>=1.14
+  - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip

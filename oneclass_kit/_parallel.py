@@ -1,5 +1,6 @@
 """Sharing the cores: joblib for tasks, threads for compiled loops, and never both at once."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,8 @@ from ._progress import progress
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_BATCHES_PER_WORKER = 2
 
 _this_thread = threading.local()
 _core_count = cache(joblib.cpu_count)
@@ -58,10 +61,15 @@ def parallel_map(
     if _inside_task():
         return [function(item) for item in items]
     if n_jobs is None:
-        n_jobs = _default_n_jobs()
+        n_jobs = get_active_backend()[1] or (
+            -1 if _leaves_the_process("threads") else thread_count()
+        )
     if n_jobs == 1 or len(items) < 2:
         return [function(item) for item in progress(items, description)]
-    run = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator")
+    batch_size = 1
+    if _leaves_the_process(prefer):  # `function` and all it holds is pickled once for each batch
+        batch_size = math.ceil(len(items) / (_BATCHES_PER_WORKER * joblib.effective_n_jobs(n_jobs)))
+    run = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator", batch_size=batch_size)
     with one_blas_thread():
         results = run(joblib.delayed(_as_task)(function, item) for item in items)
         return list(progress(results, description, len(items)))
@@ -74,12 +82,9 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def _default_n_jobs() -> int:
-    if configured := get_active_backend()[1]:
-        return configured
-    # Only a backend that the user chose overrides a preference for threads. Use all its workers.
-    backend, _ = get_active_backend(prefer="threads")
-    return thread_count() if getattr(backend, "uses_threads", False) else -1
+def _leaves_the_process(prefer: str) -> bool:
+    """Tell whether joblib will send tasks away, as it does if the user chose such a backend."""
+    return not getattr(get_active_backend(prefer=prefer)[0], "uses_threads", False)
 
 
 def _inside_task() -> bool:

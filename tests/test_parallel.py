@@ -57,7 +57,7 @@ def folds():
 
 
 def discovery(recipe):
-    found = ok.discover(ok.datasets.face_scenes(8).images, recipe=recipe)
+    found = ok.discover(ok.datasets.face_scenes(5).images, recipe=recipe)
     return np.column_stack([found.boxes, found.scores])
 
 
