@@ -23,6 +23,7 @@ class ADMM:
         self.X, self.lam, self.mu = X, lam, mu
         self.W = np.zeros_like(X) if W is None else W
         self.Y = np.empty_like(X)
+        self.objective = self.gap = self.norm = np.inf  # as of the last check
         self.history: list[tuple[int, float, float]] = []
         # Between iterations self.L holds X - S + U, the matrix that is shrunk to give L.
         self.L = np.clip(X - self.W, -lam / mu, lam / mu)

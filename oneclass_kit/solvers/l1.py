@@ -149,7 +149,7 @@ def _solve(Q: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     columns, nudge = np.ascontiguousarray(Q.T), _nudge(X.shape[1])
 
     def solve(rows: slice) -> None:
-        block = np.require(X[rows], requirements="CW")
+        block = np.require(X[rows], requirements=["C", "W"])
         coef[rows], likely = starting_points(Q, block)
         solve_rows(Q, columns, block, likely, nudge, coef[rows], errors[rows])
 
