@@ -60,6 +60,7 @@ def discover(
     Discovery
         `boxes` and `scores` hold the best window of each image, and `detections` all of them.
     """
+    models.OneClassMIL(rho, lam, subspace)._check_options()  # before the slow part
     windows = window_bags(images, recipe, features, hint, random_state=random_state, n_jobs=n_jobs)
     return discover_in(windows, rho, lam, subspace, n_jobs=n_jobs)
 
@@ -81,7 +82,8 @@ def window_bags(
     images, recipe, features, hint, random_state, n_jobs
         As in `discover`.
     **options
-        For the paper's recipe, `n_windows` and `cell_size`.
+        For the paper's recipe, `n_windows` and `cell_size`. For the best one on HoG, `grow`,
+        `tilt` and `muffle`, which switch its stages off when False.
 
     Returns
     -------

@@ -22,7 +22,7 @@ class Alignments:
         return Alignments(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def weights(self, n_members: int) -> np.ndarray:
-        """Give 1 to the `n_members` images that match each guess most clearly, and 0 to the rest."""
+        """Give 1 to the `n_members` images that match each guess most clearly, else 0."""
         ranks = np.argsort(np.argsort(-(self.scores + self.margins), axis=1), axis=1)
         return (ranks < n_members).astype(np.float32)
 

@@ -28,6 +28,7 @@ class TemplateFinder:
     coarse: np.ndarray
     fine: np.ndarray
     part: np.ndarray  # of the templates, that the object fills
+    views: tuple[tuple[int, float, int], ...]
     judge: Judge
 
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,8 +38,10 @@ class TemplateFinder:
 
     def search(self, photo: Photo, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the boxes and cells of the peaks. `size` is the image's full width and height."""
-        turned = {tilt: photo.tilted(tilt) if tilt else photo for tilt in {v[0] for v in VIEWS}}
-        scans = [self._scan(turned[tilt], *view, size) for tilt, *view in VIEWS]
+        turned = {
+            tilt: photo.tilted(tilt) if tilt else photo for tilt in {v[0] for v in self.views}
+        }
+        scans = [self._scan(turned[tilt], *view, size) for tilt, *view in self.views]
         windows, upright, mirrored, tilts, scores = map(np.concatenate, zip(*scans, strict=True))
         peaks = _peaks(upright, scores)
         boxes, bag = np.empty((len(peaks), 4)), np.empty((len(peaks), self.fine.size), np.float32)

@@ -12,7 +12,7 @@ from ...datasets import ImageSet
 from ..bags_of_windows import WindowBags
 from .alignment import Alignments, align, unit_length
 from .borders import inside_shared_border
-from .finder import TemplateFinder, fit_boxes
+from .finder import VIEWS, TemplateFinder, fit_boxes
 from .framing import TEMPLATE_CELLS, WHOLE, Members, agreement, clearest, reframe
 from .judge import Judge
 from .photo import Photo
@@ -33,9 +33,14 @@ def shortlist(
     hints: dict[int, np.ndarray],
     rng: np.random.Generator,
     n_jobs: int | None,
-    growth: tuple[float, ...] = GROWTH,
+    grow: bool = True,
+    tilt: bool = True,
+    muffle: bool = True,
 ) -> WindowBags:
-    """Learn a template from the images numbered in `teachers`, and shortlist all the images."""
+    """Learn a template from the images numbered in `teachers`, and shortlist all the images.
+
+    `grow`, `tilt` and `muffle` switch stages off, to show what each one buys.
+    """
     photos = parallel_map(lambda i: Photo.read(images, i), teachers, n_jobs, "Reading")
     whitener = Whitener.fit(
         [p.hog(p.frame[None], p.grid(n))[0] for p in photos for n in (600, 150)]
@@ -49,12 +54,12 @@ def shortlist(
         known = {teachers.tolist().index(i): box for i, box in hints.items()}
         guess = _follow_hints(photos, whitener, known, n_jobs)
     else:
-        guess = _find_object(photos, whitener, growth, rng, n_jobs)
+        guess = _find_object(photos, whitener, GROWTH if grow else (), rng, n_jobs)
     weights, members = clearest(photos, whitener, guess)
     members, examples = _sharpen(members, n_jobs)
     if hints:
         part = (WHOLE + HINT_MARGIN) / (1 + 2 * HINT_MARGIN)
-    elif growth:
+    elif grow:
         shape = members.shape(400)
         part = members.agreed_part(shape, max(shape) // 3, bar=0.17)
         part -= (2 * WHOLE - 1) * 0.4 / np.tile(shape[::-1], 2)  # an edge spills into the next cell
@@ -68,13 +73,18 @@ def shortlist(
         coarse=unit_length(unit_length(members.cells(guess.cells.shape[2:4])).sum(axis=0)),
         fine=unit_length(examples.sum(axis=0)),
         part=part,
+        views=VIEWS if tilt else VIEWS[:1],
         judge=Judge(float(np.median(areas)), vectors, clutter=vectors[:0]),
     )
-    return _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, n_jobs)
+    return _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, muffle, n_jobs)
 
 
 def _scan_all(
-    images: ImageSet, teachers: dict[int, Photo], finder: TemplateFinder, n_jobs: int | None
+    images: ImageSet,
+    teachers: dict[int, Photo],
+    finder: TemplateFinder,
+    muffle: bool,
+    n_jobs: int | None,
 ) -> WindowBags:
     """Scan the teachers, train the judge on their shortlists, and then scan the other images."""
     sizes, everyone = images.sizes, range(len(images))
@@ -83,11 +93,12 @@ def _scan_all(
     )
     peaks = dict(zip(teachers, found, strict=True))
     shares = [boxes / np.tile(sizes[i], 2) for i, (boxes, _) in peaks.items()]
-    trained = replace(finder, judge=finder.judge.trained(shares, [bag for _, bag in found]))
+    judge = finder.judge.trained(shares, [bag for _, bag in found]) if muffle else finder.judge
+    trained = replace(finder, judge=judge)
 
     def finish(i: int) -> tuple[np.ndarray, np.ndarray, int]:
         boxes, bag = trained.ranked(*peaks[i], sizes[i]) if i in peaks else trained.bag(images, i)
-        plausibility = trained.judge.plausibility(boxes / np.tile(sizes[i], 2), bag)
+        plausibility = judge.plausibility(boxes / np.tile(sizes[i], 2), bag)
         return boxes, bag, int((plausibility > plausibility[0] - CLOSE_CALL).sum())
 
     windows, bags, contenders = map(

@@ -1,0 +1,108 @@
+"""What each stage of the default discovery buys, and the two papers' methods joined."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..results import Discovery
+from ..vision.discovery import discover, discover_in, window_bags
+from ..vision.ranker import ImageRanker
+from ._markdown import markdown_table
+from .detection_metrics import best_overlaps, detection_curve, share_correct
+from .ranking_metrics import equal_error_rate
+from .web_splits import DEVELOPMENT, HELD_OUT, web_split
+
+__all__ = ["JoinedRanking", "discovery_steps", "discovery_steps_table", "rank_discover_rank"]
+
+_STEPS: dict[str, dict[str, Any]] = {
+    "paper": {"recipe": "paper"},
+    "all windows, many starts": {"grow": False, "tilt": False, "muffle": False},
+    "+ growing": {"tilt": False, "muffle": False},
+    "+ tilt and stretch": {"muffle": False},
+    "+ muffled clutter (default)": {},
+}
+
+
+def discovery_steps(images: Any, n_jobs: int | None = None) -> dict[str, Discovery]:
+    """Discover with the paper's recipe, and then with one more improvement at a time."""
+    images = datasets.load_images(images)
+    return {
+        step: discover_in(window_bags(images, n_jobs=n_jobs, **options), n_jobs=n_jobs)
+        for step, options in _STEPS.items()
+    }
+
+
+def discovery_steps_table(name: str, steps: dict[str, Discovery], truth: list[np.ndarray]) -> str:
+    """Score each of `steps` against the true boxes, in Markdown."""
+    rows = []
+    for step, found in steps.items():
+        figures = (
+            detection_curve(found.detections, truth).average_precision(),
+            share_correct(found.boxes, truth),
+            best_overlaps(found.boxes, truth).mean(),
+        )
+        rows.append([step, *(f"{figure:.2f}" for figure in figures)])
+    return markdown_table([name, "AP", "Best box right", "Mean overlap"], rows)
+
+
+@dataclass(frozen=True, repr=False)
+class JoinedRanking:
+    """The result of `rank_discover_rank`.
+
+    Attributes
+    ----------
+    discovery : Discovery
+        The boxes in all images, from the object found in those that the first ranking kept.
+    crops : list of ndarray
+    scores : dict
+        Each image's score as a "whole image", by its "best box", and as a "crop".
+    """
+
+    discovery: Discovery
+    crops: list[np.ndarray]
+    scores: dict[str, np.ndarray]
+
+    def errors(self, is_good: np.ndarray) -> dict[str, float]:
+        """Return the equal-error rate of each kind of score, in percent."""
+        return {name: 100 * equal_error_rate(is_good, s) for name, s in self.scores.items()}
+
+
+def rank_discover_rank(images: Any, n_jobs: int | None = None) -> JoinedRanking:
+    """Rank a contaminated set, discover the object in the images kept, and rank its crops."""
+    images = datasets.load_images(images)
+    first = ImageRanker(n_jobs=n_jobs).fit(images)
+    found = discover(images[first.keep_], n_jobs=n_jobs).detect(images)
+    crops = [_crop(image, box) for image, box in zip(images, found.boxes, strict=True)]
+    second = ImageRanker(n_jobs=n_jobs).fit(crops)
+    scores = {"whole image": first.scores_, "best box": found.scores, "crop": second.scores_}
+    return JoinedRanking(found, crops, scores)
+
+
+def _crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Cut `box` out with a margin of 8 pixels, which shows the outline and leaves none too small."""
+    size = np.array(image.shape[1::-1])
+    left, top = (box[:2] - 8).clip(0, size - 16).astype(int)
+    right, bottom = np.maximum(box[2:] + 8, (left + 16, top + 16)).astype(int)
+    return image[top:bottom, left:right]
+
+
+def tables(n_jobs: int | None = None) -> dict[str, str]:
+    """Run both experiments on the public data, and return their tables in Markdown by name."""
+    steps = []
+    for name in ("Applelogos", "Bottles"):
+        data = datasets.ethz(name)
+        steps.append(discovery_steps_table(name, discovery_steps(data.images, n_jobs), data.boxes))
+    errors = {}
+    for category in DEVELOPMENT + HELD_OUT:
+        split = web_split(category)
+        errors[category] = rank_discover_rank(split.train, n_jobs).errors(split.train_is_good)
+    rows = []
+    for kind in errors[category]:
+        row = [by_kind[kind] for by_kind in errors.values()]
+        rows.append([kind, *(f"{error:.1f}" for error in [*row, np.mean(row)])])
+    return {
+        "discovery-steps": "\n\n".join(steps),
+        "joined": markdown_table(["Equal-error rate, %, of", *errors, "Mean"], rows),
+    }
