@@ -28,6 +28,7 @@ bench: $(VENV)/.has-bench ## Time the kit against its peers
 
 experiments: $(VENV)/.has-base ## Run the full protocols, and rewrite docs/results.md's tables
 	$(BIN)/python -m oneclass_kit.experiments $(ARGS)
+	$(if $(ARGS),,$(BIN)/python benchmarks/discovery_sets.py)
 
 outputs: $(VENV)/.has-base ## Rerun the lessons on the public data, and store their outputs
 	$(BIN)/python -m oneclass_kit.course.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
