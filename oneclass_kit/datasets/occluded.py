@@ -51,7 +51,7 @@ def _read(path: Path) -> Image.Image:
 
 
 def _pick_photo(paths: Sequence[Path], rng: np.random.Generator) -> np.ndarray:
-    return np.asarray(_read(paths[rng.integers(len(paths))]))
+    return np.asarray(_read(paths[int(rng.integers(len(paths)))]))
 
 
 def _crop_and_scale(
