@@ -57,6 +57,7 @@ def test_the_papers_recipe_finds_a_planted_subspace_and_its_control_cannot():
     control = ok.MILClassifier("paper", None).fit(bags[:80], y[:80])
     assert len(model.one_class_.labels_) == 40 and model.rho_ in (1, 3)
     assert model.score(bags[80:], y[80:]) >= 0.85 > control.score(bags[80:], y[80:])
+    assert ok.MILClassifier().fit(bags[:80], y[:80]).score(bags[80:], y[80:]) >= 0.85
 
 
 @pytest.mark.parametrize("recipe", ["paper", "best"])
