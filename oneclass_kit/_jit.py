@@ -8,6 +8,7 @@ import numba
 
 # Lets sums be reordered into vector instructions, but keeps NaN and infinity meaningful.
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_DEFAULTS: dict[str, Any] = {"nogil": True, "fastmath": _VECTOR_MATH, "error_model": "numpy"}
 
 
 def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -17,7 +18,7 @@ def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return partial(jit, **options)
-    options = {"nogil": True, "fastmath": _VECTOR_MATH, "error_model": "numpy"} | options
+    options = _DEFAULTS | options
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither folder is writable: compile in each process

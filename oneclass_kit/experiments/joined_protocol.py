@@ -81,7 +81,7 @@ def rank_discover_rank(images: Any, n_jobs: int | None = None) -> JoinedRanking:
 
 
 def _crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """Cut `box` out with a margin of 8 pixels, which shows the outline and leaves none too small."""
+    """Cut `box` out with 8 pixels to spare, which show its outline; at least 16 a side."""
     size = np.array(image.shape[1::-1])
     left, top = (box[:2] - 8).clip(0, size - 16).astype(int)
     right, bottom = np.maximum(box[2:] + 8, (left + 16, top + 16)).astype(int)

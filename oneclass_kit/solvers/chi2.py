@@ -70,7 +70,7 @@ def chi2_between(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     tiles = range(0, len(Y), _TILE)
     step = 2 + _BINS_PER_CALL // (_TILE * (n_filled + len(X)))
     for start in range(0, len(tiles), step):
-        in_threads(partial(fill, tiles[start : start + step]), n_filled * len(Y) > 1e7)
+        in_threads(partial(fill, tiles[start : start + step]), int(n_filled) * len(Y) > 1e7)
     return out
 
 

@@ -133,7 +133,7 @@ def solve_svdd(
             gradient = local_gradient
         else:
             gradient += distances.weighted_sums(chosen[moved], change[moved], sigma2)
-        n_on_surface = np.count_nonzero((weights > 0) & (weights < cap))
+        n_on_surface = int(np.count_nonzero((weights > 0) & (weights < cap)))
         size = int(np.clip(max(2 * len(moved), 4 * n_on_surface), size, _MAX_WORKING_SET // 2))
     return SVDDSolution.at(alpha, gradient, nu, n_iter)
 
@@ -239,7 +239,7 @@ def _smo_for_each(
 
 
 @jit(inline="always")
-def _ranked(value: float, index: int) -> int:
+def _ranked(value: float, index: int) -> np.int64:
     """Pack a positive value with its index: an integer maximum vectorises, and argmax doesn't."""
     return np.float64(value).view(np.int64) & ~_INDEX_BITS | index
 

@@ -191,7 +191,8 @@ def discover_in(
         for i, chosen in zip(teachers, step.labels, strict=True):
             boxes[i] = windows.windows[i][min(np.flatnonzero(chosen), key=errors[i].__getitem__)]
         history.append(DiscoveryRound(boxes, _template(windows.finder, bags, step)))
-    detector = Detector(windows.finder, model.components_, history[-1].template, model.lam_, rho)
+    template = _template(windows.finder, bags, model.history_[-1])
+    detector = Detector(windows.finder, model.components_, template, model.lam_, rho)
     return detector.result(windows.images, detections, history)
 
 

@@ -148,7 +148,9 @@ def hog_picture(cells: ArrayLike, glyph_size: int = 15) -> np.ndarray:
     angle = np.radians(np.arange(0, 180, 20))[:, None, None]
     strokes = np.maximum(1 - np.abs(x * np.cos(angle) + y * np.sin(angle)), 0)
     strokes *= np.hypot(x, y) < glyph_size / 2
-    glyphs = (strength[..., None, None] ** 2 * strokes).max(axis=2)
+    strength -= np.median(strength, axis=2, keepdims=True)  # what all directions share is no edge
+    strength = np.clip(strength / (np.quantile(strength.max(axis=2), 0.85) or 1), 0, 1)
+    glyphs = (strength[..., None, None] * strokes).max(axis=2)
     picture = glyphs.transpose(0, 2, 1, 3).reshape(len(cells) * glyph_size, -1)
     return picture / (picture.max() or 1)
 

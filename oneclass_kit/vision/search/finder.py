@@ -41,7 +41,7 @@ class TemplateFinder:
         turned = {
             tilt: photo.tilted(tilt) if tilt else photo for tilt in {v[0] for v in self.views}
         }
-        scans = [self._scan(turned[tilt], *view, size) for tilt, *view in self.views]
+        scans = [self._scan(turned[tilt], stretch, n, size) for tilt, stretch, n in self.views]
         windows, upright, mirrored, tilts, scores = map(np.concatenate, zip(*scans, strict=True))
         peaks = _peaks(upright, scores)
         boxes, bag = np.empty((len(peaks), 4)), np.empty((len(peaks), self.fine.size), np.float32)

@@ -38,7 +38,9 @@ class Members:
     def cells(self, shape: tuple[int, ...]) -> np.ndarray:
         """Return the windows as (images, rows, columns, channels)."""
         views = zip(self.photos, self.boxes[:, None], self.mirrored[:, None], strict=True)
-        return np.concatenate([photo.cells(self.whitener, *view, shape) for photo, *view in views])
+        return np.concatenate(
+            [photo.cells(self.whitener, box, side, shape) for photo, box, side in views]
+        )
 
     def agreed_part(self, shape: tuple[int, ...], reach: int, bar: float) -> np.ndarray:
         """Find where the images agree, looking `reach` cells beyond windows of `shape`.
