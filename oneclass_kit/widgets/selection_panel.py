@@ -82,7 +82,7 @@ class SelectionPanel(Panel):
     def solve(self, nu: float, sigma2: float, kernel: str) -> SVDD:
         if nu not in self._selections:
             chosen = models.paper_sigma2_rule(self._X, nu, kernel)
-            path = chosen.path
+            path = self._tuner.path([nu])  # the slider's range, wider than the rule searches
             self._selections[nu] = (
                 (path.sigma2s, path.support_fraction[0]),
                 (path.sigma2s, path.outside_fraction[0]),
