@@ -139,7 +139,8 @@ class MILClassifier(BagClassifier):
             errors = self._candidates[0] if self._candidates else None
             self._rule = ViewRidge(views, positive, errors, self.summary)
         model = self.one_class_ = self._rule.errors.model if self._rule.errors else None
-        self.rho_, self.lam_ = (model.rho, model.lam_) if model else (None, None)
+        self.rho_: int | None = model.rho if model else None
+        self.lam_: float | None = model.lam_ if model else None
 
     def _decide(self, bags: list[np.ndarray]) -> np.ndarray:
         return self._rule.decide(bags)
