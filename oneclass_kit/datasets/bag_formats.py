@@ -18,7 +18,7 @@ _SAVE_AGAIN = (
 def read_matlab(path: Path) -> pd.DataFrame:
     """Read ``features``, ``bag_ids`` and ``labels``, or a PRTools data set."""
     try:
-        variables = io.loadmat(path, simplify_cells=True)
+        variables = io.loadmat(path, simplify_cells=True, spmatrix=False)
     except Exception as error:  # SciPy's reader fails in many ways, on version 7.3 among others
         raise ValueError(f"Cannot read {path.name} ({error}). {_SAVE_AGAIN}") from None
     if {"features", "bag_ids"} <= variables.keys():
