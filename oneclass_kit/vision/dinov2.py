@@ -82,7 +82,7 @@ def _load(model: str) -> Any:
     except ImportError as error:
         raise ImportError(
             'features="dinov2" needs PyTorch and transformers. Install them with '
-            'pip install "oneclass-kit[deep]", or in a checkout: pip install -e ".[deep]"'
+            'pip install ".[deep]" in a checkout of the kit, or pip install torch transformers'
         ) from error
     try:
         network = AutoModel.from_pretrained(model, use_safetensors=True, trust_remote_code=False)
