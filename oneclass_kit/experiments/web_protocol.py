@@ -32,8 +32,14 @@ PRINTED_WEB_ERROR = {
 SEEDS = (0, 1, 2)
 JUNK_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 _MAIN = ("pLSA", "SVDD, paper", "Default", "DINOv2")
-_FURTHER = ("SVDD on pLSA topics", *RANKING_STEPS[1:], "Default + impure background")
-_KEYPOINTS = "SVDD, paper at keypoints"  # slow, so it runs on the first split only
+_FURTHER = ("SVDD on pLSA topics", *RANKING_STEPS[1:])
+# Side questions, asked of the first split only.
+_VARIANTS = (
+    "SVDD, paper",
+    "SVDD, paper at keypoints",
+    "Default + background",
+    "Default + impure background",
+)
 
 # By category, for each seed, each method's ranking of the test set.
 Results = Mapping[str, Sequence[Mapping[str, RankedTest]]]
@@ -90,7 +96,7 @@ def web_error_table(results: Results, methods: Sequence[str]) -> str:
 
 
 def _mean(results: Results, method: str, measure: str) -> float:
-    runs = [run for runs in results.values() for run in runs if method in run]
+    runs = [run for runs in results.values() for run in runs]
     return float(np.mean([getattr(run[method], measure) for run in runs]))
 
 
@@ -124,21 +130,20 @@ def tables(n_jobs: int | None = None) -> dict[str, str]:
     deep = all(find_spec(package) for package in ("torch", "transformers"))
     main = [method for method in _MAIN if deep or method != "DINOv2"]
     results = compare_rankers([*main, *_FURTHER], n_jobs=n_jobs)
-    at_keypoints = compare_rankers([_KEYPOINTS], seeds=SEEDS[:1], n_jobs=n_jobs)
-    results = {
-        name: [{**runs[0], **at_keypoints[name][0]}, *runs[1:]] for name, runs in results.items()
-    }
     by_share = {
         share: {name: runs[:1] for name, runs in results.items()}
         if share == 0.4
         else compare_rankers(main, seeds=SEEDS[:1], junk_share=share, n_jobs=n_jobs)
         for share in JUNK_SHARES
     }
-    paper = ["pLSA", "SVDD, paper", _KEYPOINTS, "SVDD on pLSA topics"]
-    steps = [*RANKING_STEPS, "Default + impure background", *(["DINOv2"] if deep else [])]
+    paper = ["pLSA", "SVDD, paper", "SVDD on pLSA topics"]
+    steps = [*RANKING_STEPS, *(["DINOv2"] if deep else [])]
     return {
         "web-paper": web_error_table(results, paper),
         "web-default": web_error_table(results, steps),
+        "web-variants": web_error_table(
+            compare_rankers(_VARIANTS, seeds=SEEDS[:1], n_jobs=n_jobs), _VARIANTS
+        ),
         "web-reranking": _reranking_table(results, main),
         "web-junk-share": _junk_table(by_share, main),
     }

@@ -114,8 +114,12 @@ class WebTrial:
         return PLSA().fit(self.paper.features_, background=self.paper.background_features_)
 
     @cached_property
+    def _test_layouts(self) -> np.ndarray:
+        return self.default._describe(self.split.test)
+
+    @cached_property
     def _vectors(self) -> np.ndarray:
-        return self.default.transform(self.split.test)
+        return self.default._whiten(self._test_layouts)
 
     def _ranked(self, sphere: SVDD | TrimmedSVDD, test: np.ndarray) -> RankedTest:
         return RankedTest(self.split.test_is_good, sphere.score_samples(test), sphere.offset_)
@@ -127,7 +131,7 @@ class WebTrial:
         return RankedTest(self.split.test_is_good, self.topics.score_samples(self.test_histograms))
 
     def _svdd_on_topics(self) -> RankedTest:
-        parts = self.paper.features_, self.paper.background_features_, self.test_histograms
+        parts: list = [self.paper.features_, self.paper.background_features_, self.test_histograms]
         train, background, test = map(self.topics.transform, parts)
         return self._ranked(paper_nu_rule(train, background).model, test)
 
@@ -137,15 +141,17 @@ class WebTrial:
         return RankedTest(self.split.test_is_good, scores, ranker.threshold_)
 
     def _layout_alone(self) -> RankedTest:
-        describe = self.default._describe
-        return self._plain_svdd(describe(self.split.train), describe(self.split.test))
+        return self._plain_svdd(self.default._describe(self.split.train), self._test_layouts)
 
     def _with_background(self, n_impure: int) -> RankedTest:
         """Good images that are slipped into the background leave the test set."""
         split = self.split
         good = np.flatnonzero(split.test_is_good)
         moved = good[: min(n_impure, len(good) // 3)]
-        background = [*split.validation[: _N_UNLABELLED - len(moved)], *split.test[moved]]
+        background = [
+            *_sources(split.validation[: _N_UNLABELLED - len(moved)]),
+            *_sources(split.test[moved]),
+        ]
         ranker = ImageRanker(n_jobs=self.n_jobs).fit(split.train, background=background)
         rest = np.delete(np.arange(len(split.test)), moved)
         scores = ranker.score_samples(split.test[rest])
@@ -155,6 +161,10 @@ class WebTrial:
         """Do what ``ImageRanker(features="dinov2")`` does, describing each file only once."""
         train, test = map(_remembered_dinov2, (self.split.train, self.split.test))
         return self._ranked(TrimmedSVDD(unrelated=2.0).fit(train), test)
+
+
+def _sources(images: ImageSet) -> list[Path | np.ndarray]:
+    return [path or images[index] for index, path in enumerate(images.paths)]
 
 
 def _remembered_dinov2(images: ImageSet) -> np.ndarray:

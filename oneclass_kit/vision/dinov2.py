@@ -96,14 +96,15 @@ def _load(model: str) -> Any:
     if torch.backends.mps.is_available():
         return network.to("mps").eval()
     # Three times as fast where the processor has it. Older PyTorch cannot tell, so gets float32.
-    native_bfloat16 = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    native_bfloat16 = abilities.get("avx512_bf16", False)
     return network.to(torch.bfloat16 if native_bfloat16 else torch.float32).eval()
 
 
 def _tokens(network: Any, images: list[np.ndarray], height: int, width: int) -> np.ndarray:
     import torch
 
-    resized = np.stack([Image.fromarray(image).resize((width, height)) for image in images])
+    resized = np.array([Image.fromarray(image).resize((width, height)) for image in images])
     pixels = torch.from_numpy((resized / np.float32(255) - _MEAN) / _STD).permute(0, 3, 1, 2)
     with torch.inference_mode():
         output = network(pixel_values=pixels.to(network.device, network.dtype))

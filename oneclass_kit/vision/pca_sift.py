@@ -115,7 +115,8 @@ def _on_grid(image: np.ndarray) -> np.ndarray:
 def _scale_space(grey: np.ndarray) -> list[tuple[int, np.ndarray, np.ndarray]]:
     """For each octave: the size of its pixels, its blurs in those pixels, and its pictures."""
     sigmas = _FIRST_SIGMA * 2 ** (np.arange(_LEVELS_PER_OCTAVE + 3) / _LEVELS_PER_OCTAVE)
-    base, octaves = ndimage.gaussian_filter(grey.astype(np.float32), _FIRST_SIGMA), []
+    base = ndimage.gaussian_filter(grey.astype(np.float32), _FIRST_SIGMA)
+    octaves: list[tuple[int, np.ndarray, np.ndarray]] = []
     while min(base.shape) >= 12:
         blurred = [base]
         for extra in np.sqrt(np.diff(sigmas**2)):
