@@ -14,7 +14,9 @@ TEMPLATE_CELLS = 56
 MEMBERS = 0.6  # the share of images, the clearest first, that shape the template
 
 
+SPILL = 0.3  # of a cell: how far an edge's votes reach beyond it
 WHOLE = np.array([0.0, 0.0, 1.0, 1.0])
+OUTWARD = np.array([-1, -1, 1, 1])
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,31 @@ class Members:
             [photo.cells(self.whitener, box, side, shape) for photo, box, side in views]
         )
 
-    def agreed_part(self, shape: tuple[int, ...], reach: int, bar: float) -> np.ndarray:
-        """Find where the images agree, looking `reach` cells beyond windows of `shape`.
-
-        A cell counts as agreed if it has `bar` times the mean agreement within the window.
-        """
-        size = np.tile(shape[::-1], 2)
-        context = self.moved(WHOLE + (2 * WHOLE - 1) * reach / size)
+    def agreement_around(self, shape: tuple[int, ...], reach: int) -> np.ndarray:
+        """Map the agreement up to `reach` cells beyond the windows; within them it averages 1."""
+        context = self.moved(WHOLE + OUTWARD * reach / np.tile(shape[::-1], 2))
         agreed = agreement(context.cells((shape[0] + 2 * reach, shape[1] + 2 * reach)))
-        core = agreed[reach:-reach, reach:-reach].mean()
-        return (np.array(best_rectangle(np.minimum(agreed, core) - bar * core)) - reach) / size
+        return agreed / max(agreed[reach:-reach, reach:-reach].mean(), 1e-6)
+
+    def outline(self) -> np.ndarray:
+        """Return the part of the windows that the object fills: the median of nine estimates."""
+        estimates = []
+        for shape in map(self.shape, (150, 300, 600)):
+            reach = max(shape) // 3
+            agreed = self.agreement_around(shape, reach)
+            # A line that runs on past both sides, such as the ground, is not the object's.
+            lines = _passing_through(agreed, reach)[:, None] + _passing_through(agreed.T, reach)
+            for bar in (0.15, 0.2, 0.27):
+                cells = np.array(best_rectangle(np.minimum(agreed, 1) - lines - bar)) - reach
+                estimates.append((cells - SPILL * OUTWARD) / np.tile(shape[::-1], 2))
+        return np.median(estimates, axis=0)
+
+
+def _passing_through(agreed: np.ndarray, reach: int) -> np.ndarray:
+    """Return each row's agreement a little outside the window, on the weaker of its two sides."""
+    outside = slice(reach - 1 - reach // 2, reach - 1)
+    left, right = agreed[:, outside].mean(axis=1), agreed[:, ::-1][:, outside].mean(axis=1)
+    return np.minimum(left, right).clip(0)
 
 
 def clearest(
@@ -67,10 +84,14 @@ def clearest(
 def reframe(
     photos: list[Photo], pyramids: list[Pyramid], guess: Alignments, bar: float, n_jobs: int | None
 ) -> Alignments:
-    """Move one guess's window to where its images agree, and align them again."""
+    """Move one guess's window to where its images agree, and align them again.
+
+    A cell belongs if it has `bar` times the mean agreement within the present window.
+    """
     weights, members = clearest(photos, pyramids[0].whitener, guess)
     shape = guess.cells.shape[2:4]
-    members = members.moved(members.agreed_part(shape, max(shape), bar))
+    gain = np.minimum(members.agreement_around(shape, max(shape)), 1) - bar
+    members = members.moved((np.array(best_rectangle(gain)) - max(shape)) / np.tile(shape[::-1], 2))
     windows = unit_length(members.cells(members.shape(TEMPLATE_CELLS)))
     cells = np.zeros((1, len(photos), *windows.shape[1:]), np.float32)
     cells[weights > 0] = windows

@@ -13,7 +13,7 @@ from ..bags_of_windows import WindowBags
 from .alignment import Alignments, align, unit_length
 from .borders import inside_shared_border
 from .finder import VIEWS, TemplateFinder, fit_boxes
-from .framing import TEMPLATE_CELLS, WHOLE, Members, agreement, clearest, reframe
+from .framing import OUTWARD, TEMPLATE_CELLS, WHOLE, Members, agreement, clearest, reframe
 from .judge import Judge
 from .photo import Photo
 from .pyramid import Pyramid
@@ -59,12 +59,8 @@ def shortlist(
     members, examples = _sharpen(members, n_jobs)
     if hints:
         part = (WHOLE + HINT_MARGIN) / (1 + 2 * HINT_MARGIN)
-    elif grow:
-        shape = members.shape(400)
-        part = members.agreed_part(shape, max(shape) // 3, bar=0.17)
-        part -= (2 * WHOLE - 1) * 0.4 / np.tile(shape[::-1], 2)  # an edge spills into the next cell
     else:
-        part = WHOLE
+        part = members.outline() if grow else WHOLE
     areas = box_area(members.moved(part).boxes) / images.sizes[teachers[weights[0] > 0]].prod(1)
     vectors = examples.reshape(len(examples), -1)
     finder = TemplateFinder(
@@ -141,7 +137,7 @@ def _follow_hints(
         np.array(list(hints.values())),
         np.zeros(len(hints), bool),
     )
-    given = given.moved(WHOLE + (2 * WHOLE - 1) * HINT_MARGIN)
+    given = given.moved(WHOLE + OUTWARD * HINT_MARGIN)
     windows = unit_length(given.cells(given.shape(TEMPLATE_CELLS)))
     cells = np.zeros((1, len(photos), *windows.shape[1:]), np.float32)
     weights = np.zeros((1, len(photos)), np.float32)
