@@ -71,9 +71,8 @@ def raw_good_shares(categories: Sequence[str]) -> dict[str, float]:
 def reranking_precision(split: WebSplit, good_share: float, scores: np.ndarray | None) -> float:
     """Return precision at 15% recall on a raw set, in percent; without scores, as it comes."""
     raw = split.raw_set(good_share)
-    return 100 * precision_at_recall(
-        split.test_is_good[raw], -raw if scores is None else scores[raw]
-    )
+    order = -np.arange(len(raw)) if scores is None else scores[raw]
+    return 100 * precision_at_recall(split.test_is_good[raw], order)
 
 
 def web_error_table(results: Results, methods: Sequence[str]) -> str:

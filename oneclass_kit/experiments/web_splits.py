@@ -49,9 +49,8 @@ class WebSplit:
             raise ValueError(f"good_share must be between 0 and 1, not {good_share!r}.")
         good, junk = np.flatnonzero(self.test_is_good), np.flatnonzero(~self.test_is_good)
         size = min(len(good) / good_share, len(junk) / (1 - good_share))
-        return np.sort(
-            np.r_[good[: round(size * good_share)], junk[: round(size * (1 - good_share))]]
-        )
+        chosen = np.r_[good[: round(size * good_share)], junk[: round(size * (1 - good_share))]]
+        return np.random.default_rng(chosen).permutation(chosen)  # each split seeds its own order
 
     def __repr__(self) -> str:
         return (

@@ -81,3 +81,9 @@ def test_the_default_halves_the_error_of_the_paper_on_built_in_data():
     assert f"| Default | {default:.1f} | {default:.1f} |" in experiments.web_error_table(
         results, methods
     )
+
+
+def test_a_raw_order_does_not_favour_good_images():
+    splits = [web_split("cat", seed) for seed in range(12)]
+    first_halves = [split.test_is_good[split.raw_set(0.2)[:25]] for split in splits]
+    assert np.mean(first_halves) == pytest.approx(0.2, abs=0.05)
