@@ -2,6 +2,7 @@ from .bags_of_windows import WindowBags as WindowBags
 from .cleaning import rank_images as rank_images
 from .composition import composition_costs as composition_costs
 from .decoys import dead_leaves as dead_leaves
+from .decoys import mirrored_copies as mirrored_copies
 from .decoys import turned_copies as turned_copies
 from .discovery import discover as discover
 from .discovery import discover_in as discover_in
