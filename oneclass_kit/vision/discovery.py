@@ -13,6 +13,7 @@ from ..datasets import ImageSet, load_images
 from ..results.discovery import Discovery, DiscoveryRound
 from .bags_of_windows import WindowBags, WindowFinder
 from .oriented_gradients import N_CHANNELS, hog_picture
+from .salient_bags import salient_bags
 
 __all__ = ["discover", "discover_in", "window_bags"]
 
@@ -108,18 +109,26 @@ def window_bags(
     others = rng.permutation(np.setdiff1d(images.distinct, images.first_copy[list(hints)]))
     teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
     if recipe == "paper":
-        from .salient_bags import salient_bags
-
         found = salient_bags(images, n_jobs=n_jobs, **options)
     elif features == "hog":
         from .search.shortlist import shortlist
 
-        found = shortlist(images, teachers, hints, rng, n_jobs, **options)
+        found, is_weak = shortlist(images, teachers, hints, rng, n_jobs, **options)
+        if is_weak:
+            salient = replace(salient_bags(images, n_jobs=n_jobs), learn_from=teachers)
+            if _lies_inside(found, discover_in(salient, n_jobs=n_jobs).boxes):
+                return salient
     else:
         from .patch_bags import patch_bags
 
         found = patch_bags(images, teachers, hints, None if features == "dinov2" else str(features))
     return replace(found, learn_from=teachers)
+
+
+def _lies_inside(rigid: WindowBags, boxes: np.ndarray) -> bool:
+    """Tell whether a rigid pattern is a piece of what `boxes` frame, like a plane's tail."""
+    pieces = np.array([windows[0] for windows in rigid.windows])
+    return bool(np.mean(shared_area(pieces, boxes).diagonal() > 0.6 * box_area(pieces)) >= 0.5)
 
 
 def _checked_hints(images: ImageSet, hint: dict[str, Any]) -> dict[int, np.ndarray]:

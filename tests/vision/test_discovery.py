@@ -147,6 +147,13 @@ def test_default_beats_the_printed_average_precision(name):
     assert detection_curve(found.detections, data.boxes).average_precision() > 0.83
 
 
+def test_a_weak_template_inside_salient_boxes_gives_way_to_them(monkeypatch):
+    scenes = ok.datasets.object_scenes(8)
+    paper = ok.discover(scenes.images, "paper")
+    monkeypatch.setattr("oneclass_kit.vision.search.shortlist.WEAK_MERIT", np.inf)
+    assert_allclose(ok.discover(scenes.images).boxes, paper.boxes)
+
+
 @pytest.mark.deep
 @pytest.mark.public_data
 def test_dinov2_boxes_cars_in_its_images_and_in_new_ones():

@@ -22,6 +22,7 @@ from .whitening import Whitener
 
 START_SHAPES = ((6, 6), (4, 9), (9, 4))
 GROWTH = (0.1, 0.1, 0.15, 0.2)  # the agreement that a cell needs to belong, step by step
+WEAK_MERIT = 0.26
 FINE_CELLS = 150
 CLOSE_CALL = 0.02  # Algorithm 1 chooses among the windows this close to the most plausible one
 HINT_MARGIN = 0.06  # of the box on each side, so that the template holds the outline
@@ -36,10 +37,11 @@ def shortlist(
     grow: bool = True,
     tilt: bool = True,
     muffle: bool = True,
-) -> WindowBags:
+) -> tuple[WindowBags, bool]:
     """Learn a template from the images numbered in `teachers`, and shortlist all the images.
 
-    `grow`, `tilt` and `muffle` switch stages off, to show what each one buys.
+    `grow`, `tilt` and `muffle` switch stages off, to show what each one buys. The second result
+    tells whether the template that the search settled on matches only weakly.
     """
     photos = parallel_map(lambda i: Photo.read(images, i), teachers, n_jobs, "Reading")
     whitener = Whitener.fit(
@@ -72,7 +74,8 @@ def shortlist(
         views=VIEWS if tilt else VIEWS[:1],
         judge=Judge(float(np.median(areas)), vectors, clutter=vectors[:0]),
     )
-    return _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, muffle, n_jobs)
+    found = _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, muffle, n_jobs)
+    return found, grow and not hints and bool(guess.merit()[0] < WEAK_MERIT)
 
 
 def _scan_all(
