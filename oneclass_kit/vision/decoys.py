@@ -1,4 +1,4 @@
-"""Pictures that stand in for background images, when the user has none."""
+"""Pictures that stand in for background images, or add to them."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from ..datasets.images import ImageSet
 from .layout_features import SIDE, thumbnail
 
-__all__ = ["dead_leaves", "turned_copies"]
+__all__ = ["dead_leaves", "mirrored_copies", "turned_copies"]
 
 _MAX_TURNED = 120
 
@@ -21,6 +21,11 @@ def turned_copies(
     greys = [thumbnail(images, index) for index in rng.permutation(len(images))[:_MAX_TURNED]]
     sideways = [grey.T[::-1, ::-1] if i % 2 else grey.T for i, grey in enumerate(greys)]
     return sideways, [grey[::-1] for grey in greys]
+
+
+def mirrored_copies(images: ImageSet) -> list[np.ndarray]:
+    """Return each image in a mirror. A mirrored background is as much background again."""
+    return [thumbnail(images, index)[:, ::-1] for index in range(len(images))]
 
 
 def dead_leaves(n_images: int, rng: np.random.Generator) -> list[np.ndarray]:

@@ -14,7 +14,7 @@ from ..models.svdd_selection import paper_nu_rule, paper_sigma2_rule
 from ..models.trimmed_svdd import MIN_SAMPLES, TrimmedSVDD
 from ..models.whitening import Whitening, unit_rows
 from . import dinov2
-from .decoys import dead_leaves, turned_copies
+from .decoys import dead_leaves, mirrored_copies, turned_copies
 from .layout_features import LayoutFeatures, learn_layout_features
 from .visual_words import Codebook, learn_codebook
 
@@ -106,11 +106,13 @@ class ImageRanker(OutlierMixin, BaseEstimator):
 
         self.describer_ = self._learn_describer(images[learned], rng)
         features = self._describe(images)
-        others = None if background is None else self._describe(background)
-        self.whitening_, self.background_features_ = None, others
+        self.whitening_ = self.background_features_ = None
         if self.recipe == "best":
-            self.whitening_ = self._learn_whitening(images[learned], features[learned], others, rng)
-            self.background_features_ = None
+            self.whitening_ = self._learn_whitening(
+                images[learned], features[learned], background, rng
+            )
+        elif background is not None:
+            self.background_features_ = self._describe(background)
         self.features_ = self._whiten(features)
         self.names_, self.skipped_ = images.names, dict(images.skipped)
         self.blank_ = self._is_blank(images, self.features_)
@@ -204,22 +206,26 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         self,
         images: ImageSet,
         features: np.ndarray,
-        background: np.ndarray | None,
+        background: ImageSet | None,
         rng: np.random.Generator,
     ) -> Whitening | None:
         """Whiten against decoys, the background, or both; decoys suit the layout features only."""
         if self._kind != "layout":
             if background is None:
                 return None
-            return Whitening.learn(_unlike(features, background, Whitening.centring(background)))
+            others = self._describe(background)
+            return Whitening.learn(others[_unlike(features, others, Whitening.centring(others))])
         sideways, upside_down = turned_copies(images, rng)
         decoys = self._describe(sideways + upside_down + dead_leaves(_N_DEAD_LEAVES, rng))
         whitening = Whitening.learn(decoys)
         if background is None:
             return whitening
         if len(background) >= _AMPLE_BACKGROUND:
-            decoys = decoys[: len(sideways)]
-        return Whitening.learn(np.concatenate([decoys, _unlike(features, background, whitening)]))
+            decoys = decoys[: len(sideways) // 2]
+        others = self._describe(background)
+        unlike = _unlike(features, others, whitening)
+        mirrored = self._describe(mirrored_copies(background[unlike]))
+        return Whitening.learn(np.concatenate([decoys, others[unlike], mirrored]))
 
     def _whiten(self, features: np.ndarray) -> np.ndarray:
         return features if self.whitening_ is None else self.whitening_.apply(features)
@@ -253,10 +259,10 @@ def _to_learn_from(images: ImageSet, most: int, rng: np.random.Generator, what: 
 
 
 def _unlike(features: np.ndarray, background: np.ndarray, first: Whitening) -> np.ndarray:
-    """Return the background less the images, at most half, that a first fit would keep."""
+    """Mark the background images that a first fit would drop, and at least half of them."""
     sphere = TrimmedSVDD(unrelated=2.0).fit(first.apply(features))
     margins = sphere.decision_function(first.apply(background))
-    return background[(margins < 0) | (margins <= np.median(margins))]
+    return (margins < 0) | (margins <= np.median(margins))
 
 
 def _in_batches(
