@@ -48,6 +48,8 @@ def main():
     rows = [[name, *(f"{100 * share:.0f}" for share in row)] for name, row in shares.items()]
     table = markdown_table(["Best box right, %", *methods], rows)
     print(table)
+    if not (ok.datasets.data_folder() / "discovery").is_dir():
+        return  # a table of Caltech alone must not replace the whole one
     page = replace_table(PAGE.read_text(encoding="utf-8"), "discovery-sets", table)
     PAGE.write_text(page, encoding="utf-8")
 
