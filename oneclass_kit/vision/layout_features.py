@@ -9,13 +9,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._parallel import parallel_map
 from ..datasets.images import ImageSet, load_images
-from .oriented_gradients import hog_windows
+from .oriented_gradients import hog_of_boxes
 from .pca_sift import PrincipalAxes, grey_picture
+from .resampling import Resampler
 from .visual_words import cluster, nearest_word
 
 __all__ = ["LayoutFeatures", "learn_layout_features"]
 
 SIDE = 128  # every image is stretched to this square, so its size and shape tell nothing
+_WHOLE = np.array([[0.0, 0.0, SIDE, SIDE]])
 _OUTLINES = ((4, 8), (8, 8), (12, 6))  # cells a side, and their size, in each HoG of the whole
 _PATCH_GRIDS, _PATCH_CELL = (25, 16, 9), 5  # a patch is 3 x 3 cells in one of these grids
 _N_AXES = 40
@@ -50,8 +52,9 @@ class LayoutFeatures:
         return np.array(parallel_map(vector, range(len(images)), n_jobs, "Describing images"))
 
     def _views(self, grey: np.ndarray) -> list[np.ndarray]:
-        outlines = [_hog_at(grey, n, cell).ravel() for n, cell in _OUTLINES]
-        patches = _descriptors(self.projection, _patches(grey))
+        picture = Resampler(grey)
+        outlines = [_hog_at(picture, n, cell).ravel() for n, cell in _OUTLINES]
+        patches = _descriptors(self.projection, _patches(picture))
         regions = np.array([_moments(patches[inside], share) for inside, share in _regions()])
         members = np.eye(len(self.words), dtype=np.float32)[nearest_word(patches, self.words)]
         texture = members.T @ patches - members.sum(axis=0)[:, None] * self.words
@@ -75,7 +78,7 @@ def learn_layout_features(
     """
     images, rng = load_images(images), np.random.default_rng(random_state)
     greys = [thumbnail(images, index) for index in rng.permutation(images.distinct)[:_MAX_IMAGES]]
-    patches = np.concatenate([rng.permutation(_patches(grey))[:150] for grey in greys])
+    patches = np.concatenate([rng.permutation(_patches(Resampler(grey)))[:150] for grey in greys])
     projection = PrincipalAxes.learn(patches, _N_AXES, whitening=0.5)
     words = cluster(_descriptors(projection, patches), _N_WORDS, rng)
     unweighted = LayoutFeatures(projection, words, np.ones(len(_SHARES), np.float32))
@@ -89,13 +92,13 @@ def thumbnail(images: ImageSet, index: int) -> np.ndarray:
     return grey_picture(images.read(index, max_side=4 * SIDE), (SIDE, SIDE))
 
 
-def _hog_at(grey: np.ndarray, n: int, cell_size: int) -> np.ndarray:
-    return hog_windows(grey, [0, 0, SIDE, SIDE], (n, n), cell_size).reshape(n, n, -1)
+def _hog_at(picture: Resampler, n: int, cell_size: int) -> np.ndarray:
+    return hog_of_boxes(picture, _WHOLE, (n, n), cell_size)[0]
 
 
-def _patches(grey: np.ndarray) -> np.ndarray:
+def _patches(picture: Resampler) -> np.ndarray:
     block = (3, 3, 27)  # the channels of direction
-    grids = [_hog_at(grey, n, _PATCH_CELL)[..., :27] for n in _PATCH_GRIDS]
+    grids = [_hog_at(picture, n, _PATCH_CELL)[..., :27] for n in _PATCH_GRIDS]
     return np.concatenate([sliding_window_view(g, block).reshape(-1, 3 * 3 * 27) for g in grids])
 
 
