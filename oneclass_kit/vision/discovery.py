@@ -18,6 +18,7 @@ from .salient_bags import salient_bags
 __all__ = ["discover", "discover_in", "window_bags"]
 
 MIN_IMAGES = 3
+MOST_OBLONG = 8  # a longer strip has no room for a template, so it is only scanned
 MOST_TEACHERS = 60  # the model is learned from this many images, so time grows linearly
 MAX_DETECTIONS = 10  # in one image
 SAME_OBJECT = 0.4  # two windows show one object if they share this much of the smaller
@@ -99,14 +100,16 @@ def window_bags(
     if recipe == "paper" and (features != "hog" or hint):
         raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
     images = load_images(images)
-    if len(images.distinct) < MIN_IMAGES:
+    sizes = images.sizes[images.distinct]
+    usable = images.distinct[sizes.max(axis=1) <= MOST_OBLONG * sizes.min(axis=1)]
+    if len(usable) < MIN_IMAGES:
         raise ValueError(
-            f"Discovery compares images, so give at least {MIN_IMAGES} that are neither blank nor "
-            f"copies of each other; there are {len(images.distinct)}."
+            f"Discovery compares images, so give at least {MIN_IMAGES} that are not blank, copies "
+            f"of each other, or over {MOST_OBLONG} times as long as wide; there are {len(usable)}."
         )
     hints = _checked_hints(images, hint or {})
     rng = np.random.default_rng(random_state)
-    others = rng.permutation(np.setdiff1d(images.distinct, images.first_copy[list(hints)]))
+    others = rng.permutation(np.setdiff1d(usable, images.first_copy[list(hints)]))
     teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
     if recipe == "paper":
         found = salient_bags(images, n_jobs=n_jobs, **options)

@@ -134,9 +134,10 @@ def test_bad_options_are_explained(options, message):
         ok.discover(ok.datasets.face_scenes(3).images, **options)
 
 
-def test_copies_do_not_count_as_images():
-    with pytest.raises(ValueError, match="at least 3"):
-        ok.discover(ok.datasets.face_scenes(2).images * 3)
+def test_copies_and_strips_do_not_count_as_images():
+    images = ok.datasets.face_scenes(2).images
+    with pytest.raises(ValueError, match="at least 3.*there are 2"):
+        ok.discover([*images, *images, images[0][:16]])
 
 
 @pytest.mark.public_data

@@ -91,7 +91,9 @@ class Pyramid:
 def _list_windows(
     energy: np.ndarray, levels: np.ndarray, frame: np.ndarray, rows: int, columns: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    boxes = np.zeros((4, len(energy)), np.float32)
+    boxes = np.empty((4, len(energy)), np.float32)
+    for side in range(4):
+        boxes[side] = frame[side]  # what a match falls back on if no window fits
     gain, handicap = np.zeros(len(energy), np.float32), np.ones(len(energy), np.float32)
     for level in range(len(levels)):
         first, height, width = levels[level, 0], levels[level, 1], levels[level, 2]
