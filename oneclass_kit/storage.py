@@ -1,29 +1,73 @@
 """Saving a fitted ranker or discovery as arrays and JSON, in a zip file with no pickle."""
 
 import dataclasses
-import importlib
 import json
 import os
-import pkgutil
 import zipfile
 from copy import copy
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from . import models, vision
+from .models.svdd import SVDD
+from .models.trimmed_svdd import TrimmedSVDD
+from .models.whitening import Whitening
 from .results.discovery import Discovery, DiscoveryRound
 from .results.exports import PathLike, new_file
 from .results.ranking import Ranking
+from .vision.discovery import Detector
+from .vision.layout_features import LayoutFeatures
+from .vision.patch_bags import PatchFinder
+from .vision.pca_sift import PrincipalAxes
+from .vision.ranker import ImageRanker
+from .vision.salient_bags import SalientFinder
+from .vision.search.finder import TemplateFinder
+from .vision.search.judge import Judge
+from .vision.search.whitening import Whitener
+from .vision.visual_words import Codebook
 
 FORMAT = "oneclass-kit"
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2_000_000_000
 _MANIFEST = "manifest.json"
+
+# All that a file may hold: each record's name in the file, its class, and its stored attributes.
+# The names and attributes are the format. A class may be renamed or moved freely.
+RECORDS: dict[str, tuple[type, str]] = {
+    "ImageRanker": (
+        ImageRanker,
+        "recipe features nu sigma2 n_jobs random_state describer_ whitening_ background_features_ "
+        "features_ names_ skipped_ blank_ learned_from_ sphere_ nu_ sigma2_ outside_share_ "
+        "support_share_ threshold_ blank_score_ scores_ keep_",
+    ),
+    "SVDD": (
+        SVDD,
+        "nu kernel sigma2 tol max_iter warm_start n_features_in_ sigma2_ alpha_ support_ "
+        "dual_coef_ support_vectors_ diagonal_ radius_ offset_ objective_ training_scores_ "
+        "outside_fraction_ support_fraction_ n_iter_",
+    ),
+    "TrimmedSVDD": (
+        TrimmedSVDD,
+        "nu sigma2 unrelated n_features_in_ typical_ sigma2_ core_ svdd_ support_vectors_ offset_",
+    ),
+    "Whitening": (Whitening, "mean axes damping"),
+    "LayoutFeatures": (LayoutFeatures, "projection words weights"),
+    "Codebook": (Codebook, "projection words sampling"),
+    "PrincipalAxes": (PrincipalAxes, "mean axes"),
+    "Discovery": (
+        Discovery,
+        "names detections template history lam rho detector images template_picture sizes",
+    ),
+    "DiscoveryRound": (DiscoveryRound, "boxes template"),
+    "Detector": (Detector, "finder components template lam rho"),
+    "SalientFinder": (SalientFinder, "n_windows cell_size mean across_cells across_channels"),
+    "PatchFinder": (PatchFinder, "model weights offset centre parts"),
+    "TemplateFinder": (TemplateFinder, "whitener inside coarse fine part views judge"),
+    "Whitener": (Whitener, "projection taps signs"),
+    "Judge": (Judge, "usual_area examples clutter"),
+}
 
 
 def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
@@ -43,7 +87,7 @@ def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
         model.threshold_ = threshold
     if isinstance(model, Discovery):
         model = dataclasses.replace(model, images=None)
-    elif isinstance(model, vision.ImageRanker):
+    elif isinstance(model, ImageRanker):
         check_is_fitted(model)
     else:
         raise TypeError(f"Only an ImageRanker or a Discovery is saved, not {type(model).__name__}.")
@@ -93,7 +137,7 @@ def _read_model(archive: zipfile.ZipFile) -> Any:
             f"{FORMAT_VERSION}. Upgrade oneclass-kit."
         )
     model = _decode(manifest["model"], archive)
-    if not isinstance(model, Discovery | vision.ImageRanker):
+    if not isinstance(model, Discovery | ImageRanker):
         raise ValueError("it holds neither a ranker nor a discovery.")
     return model
 
@@ -113,15 +157,13 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
         return {"tuple": _encode(list(value), arrays)}
     if isinstance(value, dict):
         return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
-    name = type(value).__name__
-    if _records().get(name) is type(value):
-        fields = vars(value)
-        if dataclasses.is_dataclass(value):  # without what its cached properties have added
-            fields = {f.name: fields[f.name] for f in dataclasses.fields(value) if f.init}
-        return {"record": name, "fields": _encode(fields, arrays)}
+    for name, (kind, stored) in RECORDS.items():
+        if type(value) is kind:
+            fields = {key: getattr(value, key) for key in stored.split() if hasattr(value, key)}
+            return {"record": name, "fields": _encode(fields, arrays)}
     raise TypeError(
-        f"The model holds a {name}, and a saved file holds only arrays and plain values. "
-        "Fit it with built-in features, and with a number as random_state."
+        f"The model holds a {type(value).__name__}, and a saved file holds only arrays and plain "
+        "values. Fit it with built-in features, and with a number as random_state."
     )
 
 
@@ -136,32 +178,19 @@ def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
             return tuple(_decode(items, archive))
         case {"dict": items}:
             return {key: _decode(item, archive) for key, item in items.items()}
-        case {"record": name, "fields": fields} if name in _records():
-            return _build(_records()[name], _decode(fields, archive))
+        case {"record": name, "fields": fields} if name in RECORDS:
+            return _build(name, _decode(fields, archive))
         case dict():
             raise ValueError(f"it holds an unknown part, {node.get('record', list(node))}.")
     return node
 
 
-def _build(record: type, fields: dict[str, Any]) -> Any:
-    if dataclasses.is_dataclass(record):
-        return record(**fields)
-    estimator = record()
+def _build(name: str, fields: dict[str, Any]) -> Any:
+    kind, stored = RECORDS[name]
+    if unknown := fields.keys() - stored.split():
+        raise ValueError(f"it holds an unknown part, {name}.{min(unknown)}.")
+    if dataclasses.is_dataclass(kind):
+        return kind(**fields)
+    estimator = kind()
     vars(estimator).update(fields)
     return estimator
-
-
-@cache
-def _records() -> dict[str, type]:
-    """The only classes that a file may name: the kit's own dataclasses and estimators."""
-    classes: list[type] = [Discovery, DiscoveryRound]
-    for package in (models, vision):
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            classes += [
-                member
-                for member in vars(importlib.import_module(found.name)).values()
-                if isinstance(member, type)
-                and member.__module__ == found.name
-                and (dataclasses.is_dataclass(member) or issubclass(member, BaseEstimator))
-            ]
-    return {record.__name__: record for record in classes}

@@ -7,7 +7,17 @@ import pytest
 
 import oneclass_kit as ok
 
-STORED = Path(__file__).parent / "stored"
+V1 = Path(__file__).parent / "stored" / "v1"
+# What the release that wrote each sample gave with it, on the images of the fixtures below.
+EXPECTED = json.loads((V1 / "expected.json").read_text())
+
+
+def samples(kind):
+    return [
+        pytest.param(name, marks=[pytest.mark.deep] if "dinov2" in name else [])
+        for name in EXPECTED
+        if name.startswith(kind)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +33,7 @@ def category():
 def rewritten(tmp_path, change, every_array=None):
     """Copy the stored discovery with its manifest changed, and its arrays replaced."""
     with (
-        zipfile.ZipFile(STORED / "discovery-v1.ock") as old,
+        zipfile.ZipFile(V1 / "discovery-best-hog.ock") as old,
         zipfile.ZipFile(tmp_path / "m", "w") as new,
     ):
         new.writestr("manifest.json", change(old.read("manifest.json").decode()))
@@ -61,15 +71,34 @@ def test_a_loaded_discovery_detects_alike(scenes, recipe, tmp_path):
         ok.save(found, tmp_path / "m")
 
 
-def test_the_stored_ranker_still_gives_its_scores(category):
-    ranker = ok.load(STORED / "ranker-v1.ock")
-    tolerance = 0.02 * np.ptp(ranker.scores_)
-    np.testing.assert_allclose(ranker.score_samples(category[:8]), ranker.scores_, atol=tolerance)
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_version_1_file_opens_whole_and_saves_again(name, tmp_path):
+    ok.save(ok.load(V1 / f"{name}.ock"), tmp_path / "m")
+    for model in (ok.load(V1 / f"{name}.ock"), ok.load(tmp_path / "m")):
+        if name.startswith("ranker"):
+            found = {"names": model.names_, "keep": model.keep_.tolist(), "scores": model.scores_}
+            found |= {"threshold": model.threshold_, "nu": model.nu_, "sigma2": model.sigma2_}
+        else:
+            found = {key: getattr(model, key) for key in ("names", "boxes", "scores", "lam")}
+        for key, value in found.items():
+            assert np.ravel(value).tolist() == pytest.approx(np.ravel(EXPECTED[name][key]).tolist())
 
 
-def test_the_stored_discovery_still_finds_its_boxes(scenes):
-    found = ok.load(STORED / "discovery-v1.ock")
-    assert np.median(ok.box_iou(found.detect(scenes).boxes, found.boxes).diagonal()) > 0.7
+@pytest.mark.parametrize("name", samples("ranker"))
+def test_a_version_1_ranker_scores_new_images_alike(name, category):
+    ranker, expected = ok.load(V1 / f"{name}.ock"), EXPECTED[name]
+    tolerance = 0.02 * np.ptp(expected["scores"] + expected["new_scores"])
+    scores = ranker.score_samples(category[14:])
+    np.testing.assert_allclose(scores, expected["new_scores"], atol=tolerance)
+    clear = np.abs(scores - expected["threshold"]) > tolerance
+    assert (ranker.predict(category[14:]) == expected["new_verdicts"])[clear].all()
+
+
+@pytest.mark.parametrize("name", samples("discovery"))
+def test_a_version_1_discovery_finds_the_same_boxes(name, scenes):
+    found = ok.load(V1 / f"{name}.ock").detect(scenes[6:])
+    np.testing.assert_allclose(found.boxes, EXPECTED[name]["new_boxes"], atol=1)
+    np.testing.assert_allclose(found.scores, EXPECTED[name]["new_scores"], atol=0.01)
 
 
 def test_a_newer_version_asks_for_an_upgrade(tmp_path):
@@ -85,7 +114,7 @@ def test_unknown_classes_and_pickles_are_refused(tmp_path):
 
 
 def test_a_truncated_file_says_so(tmp_path):
-    (tmp_path / "m").write_bytes((STORED / "discovery-v1.ock").read_bytes()[:500])
+    (tmp_path / "m").write_bytes((V1 / "discovery-best-hog.ock").read_bytes()[:500])
     with pytest.raises(ValueError, match="Cannot load"):
         ok.load(tmp_path / "m")
 
