@@ -27,14 +27,13 @@ bench: $(VENV)/.has-bench ## Time the kit against its peers
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 experiments: $(VENV)/.has-base ## Run the full protocols, and rewrite docs/results.md's tables
-	$(BIN)/python -m oneclass_kit.experiments $(ARGS)
-	$(if $(ARGS),,$(BIN)/python benchmarks/discovery_sets.py)
+	$(BIN)/python -m tools.record_results $(ARGS)
 
 outputs: $(VENV)/.has-base ## Rerun the lessons on the public data, and store their outputs
-	$(BIN)/python -m oneclass_kit.course.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
+	$(BIN)/python -m tools.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
 
 site: $(VENV)/.has-base ## Render the lessons to HTML in site/
-	$(BIN)/python -m oneclass_kit.course.website site
+	$(BIN)/python -m tools.website site
 
 student: $(VENV)/.has-base ## Write a copy without solutions or outputs to build/student/
 	$(BIN)/oneclass-kit copy build/student --student

@@ -8,7 +8,6 @@ dependencies:
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
-  - lazy_loader>=0.4
   - matplotlib-base>=3.9
   - nbval>=0.11
   - numba>=0.61

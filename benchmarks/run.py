@@ -15,9 +15,10 @@ from harness import Row, run
 
 import oneclass_kit as ok
 from oneclass_kit._parallel import thread_count
+from tools.pages import DOCS, replace_table
 
 FOLDER = Path(__file__).parent
-PAGE = FOLDER.parent / "docs" / "performance.md"
+PAGE = DOCS / "performance.md"
 
 
 def hardware() -> str:
@@ -29,15 +30,6 @@ def hardware() -> str:
         f"Measured on {named[1] if named else platform.machine()}, {joblib.cpu_count()} cores, "
         f"{platform.system()}, Python {platform.python_version()}, {libraries}."
     )
-
-
-def with_section(page: str, name: str, text: str) -> str:
-    """Put `text` between the markers of `name`, which are added at the end if they are new."""
-    opening, closing = f"<!-- bench: {name} -->", "<!-- /bench -->"
-    before, found, rest = page.partition(opening)
-    if not found:
-        before, rest = f"{page}\n## {name.replace('_', ' ').capitalize()}\n\n", closing + "\n"
-    return f"{before}{opening}\n{text}\n{rest[rest.index(closing) :]}"
 
 
 def main() -> int:
@@ -71,8 +63,8 @@ def main() -> int:
             command = f"{limit}python benchmarks/run.py {area}{' --cpu-time' * arguments.cpu_time}"
             caption = f"`{command}` (threads: {thread_count()})\n"
             table = "\n".join([caption, Row.HEADER, *map(str, rows)])
-            page = with_section(PAGE.read_text(encoding="utf-8"), area, table)
-            PAGE.write_text(with_section(page, "hardware", hardware()), encoding="utf-8")
+            replace_table(PAGE, area, table)
+            replace_table(PAGE, "hardware", hardware())
     return 0 if accurate else 1
 
 

@@ -1,10 +1,11 @@
-"""The one way in which the kit compiles a hot loop."""
+"""The one way in which the kit compiles a hot loop, and the argmax that such loops share."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numba
+import numpy as np
 
 # Lets sums be reordered into vector instructions, but keeps NaN and infinity meaningful.
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
@@ -23,3 +24,22 @@ def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither folder is writable: compile in each process
         return numba.njit(**options)(function)
+
+
+@jit(inline="always")
+def ranked(value: float, index: int, index_bits: int) -> np.int64:
+    """Pack a value with its index: an integer maximum vectorises, and an argmax does not.
+
+    Positive floats sort like their bits, of which the index takes the least telling.
+    """
+    return np.float64(value).view(np.int64) & ~index_bits | index
+
+
+@jit
+def argmax(values: np.ndarray) -> int:
+    """Find the first largest of positive float32 values, or give 0 if there is none."""
+    spare_bits = 2**29 - 1  # those that a float32 leaves empty in a float64
+    best = np.int64(spare_bits)
+    for i in range(len(values)):
+        best = max(best, ranked(values[i], spare_bits - i, spare_bits))
+    return spare_bits - int(best & spare_bits)

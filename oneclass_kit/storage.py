@@ -4,29 +4,28 @@ import dataclasses
 import json
 import os
 import zipfile
-from copy import copy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from .io.writing import PathLike, new_file
 from .models.svdd import SVDD
 from .models.trimmed_svdd import TrimmedSVDD
 from .models.whitening import Whitening
-from .results.discovery import Discovery, DiscoveryRound
-from .results.exports import PathLike, new_file
+from .results.discovery import Discovery
 from .results.ranking import Ranking
-from .vision.discovery import Detector
-from .vision.layout_features import LayoutFeatures
-from .vision.patch_bags import PatchFinder
-from .vision.pca_sift import PrincipalAxes
-from .vision.ranker import ImageRanker
-from .vision.salient_bags import SalientFinder
-from .vision.search.finder import TemplateFinder
-from .vision.search.judge import Judge
-from .vision.search.whitening import Whitener
-from .vision.visual_words import Codebook
+from .vision.discovery.choice import Detector, DiscoveryRound
+from .vision.discovery.patches import PatchFinder
+from .vision.discovery.salient import SalientFinder
+from .vision.discovery.template.finder import TemplateFinder
+from .vision.discovery.template.judge import Judge
+from .vision.discovery.template.whitening import Whitener
+from .vision.features.layout import LayoutFeatures
+from .vision.features.pca_sift import PrincipalAxes
+from .vision.features.visual_words import Codebook
+from .vision.ranking.ranker import ImageRanker
 
 FORMAT = "oneclass-kit"
 FORMAT_VERSION = 1
@@ -70,7 +69,7 @@ RECORDS: dict[str, tuple[type, str]] = {
 }
 
 
-def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
+def save(model: ImageRanker | Ranking | Discovery, path: PathLike, overwrite: bool = False) -> None:
     """Keep a fitted model in one file, which holds no image and no code.
 
     Parameters
@@ -81,10 +80,10 @@ def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
         Used as given; ``.ock`` is the usual ending.
     overwrite : bool
     """
-    originals = model.images.paths if getattr(model, "images", None) else []
-    if isinstance(model, Ranking) and model.model is not None:
-        threshold, model = model.threshold, copy(model.model)
-        model.threshold_ = threshold
+    images = model.images if isinstance(model, Ranking | Discovery) else None
+    originals = images.paths if images else []
+    if isinstance(model, Ranking):
+        model = model.model
     if isinstance(model, Discovery):
         model = dataclasses.replace(model, images=None)
     elif isinstance(model, ImageRanker):
@@ -104,7 +103,7 @@ def save(model: Any, path: PathLike, overwrite: bool = False) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: PathLike) -> Any:
+def load(path: PathLike) -> ImageRanker | Discovery:
     """Open a file that `save` wrote. Nothing in the file is run.
 
     Parameters
@@ -125,7 +124,7 @@ def load(path: PathLike) -> Any:
             ) from error
 
 
-def _read_model(archive: zipfile.ZipFile) -> Any:
+def _read_model(archive: zipfile.ZipFile) -> ImageRanker | Discovery:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes.")
     manifest = json.loads(archive.read(_MANIFEST))

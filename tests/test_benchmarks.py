@@ -21,9 +21,3 @@ def test_the_fastest_peer_sets_the_ratio_and_a_wrong_result_is_flagged(harness):
     row = harness.run(harness.Case("work", taking(2, "right"), peers, 4, str.__eq__), clock)
     assert (row.peer, row.ratio, row.target) == ("quick, 6 s", "3x", "4x, **missed**")
     assert not row.accurate and "quick" in row.accuracy
-
-
-def test_writing_an_area_leaves_the_rest_of_the_page(harness):
-    with_section = importlib.import_module("run").with_section
-    page = with_section(with_section("Prose\n", "a", "old"), "b", "other")
-    assert with_section(page, "a", "new") == page.replace("old", "new")

@@ -1,6 +1,7 @@
 """Imports point one way, and importing the kit loads nothing heavy."""
 
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -11,18 +12,12 @@ import pytest
 import oneclass_kit as ok
 
 PACKAGE = Path(ok.__file__).parent
-LEVELS = {
-    "datasets": 0,
-    "plots": 0,
-    "solvers": 1,
-    "models": 2,
-    "results": 3,
-    "vision": 4,
-    "storage": 5,
-    "experiments": 5,
-    "widgets": 6,
-    "course": 7,
-}
+ORDER = "io plots datasets solvers models vision results jobs storage experiments widgets course"
+LEVELS = {part: level for level, part in enumerate(ORDER.split())}
+READING_PATH = re.findall(
+    r"\(oneclass_kit/(\S+\.py)\)", (PACKAGE.parent / "README.md").read_text("utf-8")
+)
+FOREIGN = {"_property_lock"}  # ipywidgets' only sign that a change came from the browser
 PEERS = {"cv2", "cvxpy", "pinball", "pyqreg2", "pyrpca"}
 
 
@@ -58,6 +53,25 @@ def test_each_part_imports_only_from_below():
     assert not wrong
 
 
+def test_no_module_uses_a_private_name_of_another():
+    wrong = []
+    for path in PACKAGE.rglob("*.py"):
+        text = path.read_text(encoding="utf-8")
+        own = set(re.findall(r"(?:def |self\.|^ +)(_\w+)", text, flags=re.MULTILINE))
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr):
+                wrong += [f"{path.name}: {node.attr}"] if node.attr not in own | FOREIGN else []
+            elif isinstance(node, ast.ImportFrom):
+                wrong += [f"{path.name}: {a.name}" for a in node.names if a.name.startswith("_")]
+    assert not wrong
+
+
+def test_the_reading_path_is_short_and_holds_no_compiled_loop():
+    texts = [(PACKAGE / name).read_text(encoding="utf-8") for name in READING_PATH]
+    assert len(texts) >= 5 and sum(text.count("\n") for text in texts) < 1200
+    assert not any("@jit" in text for text in texts)
+
+
 def test_importing_the_kit_loads_no_heavy_library():
     heavy = {"IPython", "matplotlib", "numba", "pandas", "skimage", "sklearn", "torch"}
     code = "import sys, oneclass_kit; print(*sys.modules)"
@@ -65,7 +79,9 @@ def test_importing_the_kit_loads_no_heavy_library():
     assert not heavy & set(loaded.decode().split())
 
 
-@pytest.mark.parametrize("part", [part for part in LEVELS if (PACKAGE / part).is_dir()])
+@pytest.mark.parametrize(
+    "part", [part for part in LEVELS if (PACKAGE / part / "__init__.pyi").exists()]
+)
 def test_every_public_name_loads_and_is_documented(part):
     module = getattr(ok, part)
     assert module.__all__

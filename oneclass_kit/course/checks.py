@@ -9,8 +9,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-__all__ = ["Case", "Exercise", "Verdict", "check", "find_exercise"]
-
 
 @dataclass(frozen=True)
 class Case:

@@ -9,8 +9,6 @@ from nbformat import NotebookNode
 
 from .._paths import shipped
 
-__all__ = ["copy_lessons", "lesson_paths"]
-
 # Remembers the cells as they were copied, to tell a learner's edits from a newer release.
 _RECORD = ".oneclass-kit.json"
 

@@ -1,19 +1,14 @@
 """Small data sets that need no download: bags of molecules, digits and a video clip."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
-from .. import datasets
+from .._checks import Seed, as_generator
 from .._paths import shipped
+from ..io.bags import BagSet, load_bags
 from .sources import photograph
-
-if TYPE_CHECKING:
-    from . import BagSet
-
-__all__ = ["Clip", "Digits", "digits", "moving_clip", "musk1"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,12 +50,12 @@ class Clip:
         return self.frames.reshape(len(self.frames), -1)
 
 
-def musk1() -> "BagSet":
+def musk1() -> BagSet:
     """Load Musk1 (Dietterich et al., 1997): 92 molecules, each a bag of its shapes.
 
     There are 476 instances of 166 features, and 47 bags are positive.
     """
-    return datasets.load_bags(shipped("data") / "musk1.csv")
+    return load_bags(shipped("data") / "musk1.csv")
 
 
 def digits() -> Digits:
@@ -75,7 +70,7 @@ def moving_clip(
     n_frames: int = 60,
     shape: tuple[int, int] = (48, 64),
     noise: float = 0.002,
-    random_state: int | np.random.Generator | None = 0,
+    random_state: Seed = 0,
 ) -> Clip:
     """Make a clip in which a ball bounces across a photograph while the light changes.
 
@@ -88,7 +83,7 @@ def moving_clip(
         The height and width of a frame.
     noise : float
         The standard deviation of the sensor's noise.
-    random_state : int, Generator or None
+    random_state : int, Generator, RandomState or None
     """
     height, width = shape
     time = np.linspace(0, 1, n_frames)[:, None, None]
@@ -103,7 +98,7 @@ def moving_clip(
     moving = np.hypot(x - centre_x, y - centre_y) <= radius
 
     frames = np.where(moving, 0.7 + 0.3 * _grey("gravel", shape), background)
-    frames += np.random.default_rng(random_state).normal(0, noise, frames.shape)
+    frames += as_generator(random_state).normal(0, noise, frames.shape)
     return Clip(frames.clip(0, 1), background, moving)
 
 

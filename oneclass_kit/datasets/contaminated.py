@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageOps
 
+from .._checks import Seed, as_generator
 from .sources import PHOTOGRAPHS, faces, photograph
-
-__all__ = ["ContaminatedCategory", "contaminated_category"]
 
 _SIDE = 128
 # The photograph that shows each object, and the object's box in it.
@@ -41,7 +40,7 @@ def contaminated_category(
     n_images: int = 120,
     junk_share: float = 0.4,
     category: str = "face",
-    random_state: int | np.random.Generator | None = 0,
+    random_state: Seed = 0,
 ) -> ContaminatedCategory:
     """Make a set of images in which some show a category and the others are junk.
 
@@ -55,7 +54,7 @@ def contaminated_category(
     category : {"face", "cat", "motorcycle"}
         There are 100 different faces, which repeat only beyond that number. The cat and the
         motorcycle are one object each.
-    random_state : int, Generator or None
+    random_state : int, Generator, RandomState or None
 
     Returns
     -------
@@ -67,7 +66,7 @@ def contaminated_category(
         raise ValueError(f"junk_share must be between 0 and 1, not {junk_share}.")
     if n_images < 1:
         raise ValueError(f"n_images must be at least 1, not {n_images}.")
-    rng = np.random.default_rng(random_state)
+    rng = as_generator(random_state)
     is_good = rng.permutation(n_images) >= round(junk_share * n_images)
     objects = _objects(category, rng)
     scenery = [Image.fromarray(photograph(p)) for p in PHOTOGRAPHS if p not in _NOT_SCENERY]

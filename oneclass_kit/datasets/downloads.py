@@ -14,8 +14,6 @@ from .._paths import shipped
 from .._progress import progress_is_shown
 from .public import data_folder
 
-__all__ = ["DownloadError", "download_public_data"]
-
 _TIMEOUT_SECONDS = 30
 
 

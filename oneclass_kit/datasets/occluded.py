@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from .._checks import Seed, as_generator
 from .scenes import Scenes, occlude
 
-__all__ = ["occluded_faces"]
 
-
-def occluded_faces(n_images: int = 50, occlusion: float = 0.2, random_state: int = 0) -> Scenes:
+def occluded_faces(n_images: int = 50, occlusion: float = 0.2, random_state: Seed = 0) -> Scenes:
     """Crop, rescale and partly hide the faces of Caltech-101. Needs the public data.
 
     Parameters
@@ -21,7 +20,7 @@ def occluded_faces(n_images: int = 50, occlusion: float = 0.2, random_state: int
     occlusion : float in [0, 2/3]
         The mean share of a face that a patch of a background photograph hides. Each face's own
         share is between half and one and a half times this.
-    random_state : int
+    random_state : int, Generator, RandomState or None
 
     Returns
     -------
@@ -34,7 +33,7 @@ def occluded_faces(n_images: int = 50, occlusion: float = 0.2, random_state: int
         raise ValueError(f"n_images must be from 1 to {len(portraits.images)}, not {n_images}.")
     if not 0 <= occlusion <= 2 / 3:
         raise ValueError(f"occlusion is a share between 0 and 2/3, not {occlusion}.")
-    rng = np.random.default_rng(random_state)
+    rng = as_generator(random_state)
     images, boxes = [], []
     for index in rng.choice(len(portraits.images), n_images, replace=False):
         scene, box = _crop_and_scale(_read(portraits.images[index]), portraits.boxes[index][0], rng)

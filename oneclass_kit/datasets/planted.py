@@ -1,11 +1,10 @@
 """Bags in which the positive instances are known, because we planted them."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-__all__ = ["PlantedBags", "planted_bags"]
+from .._checks import Seed, as_generator
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def planted_bags(
     corruption: float = 0.1,
     noise: float = 0.05,
     negative_rank: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> PlantedBags:
     """Hide a few instances of one subspace in each bag of random instances.
 
@@ -55,11 +54,11 @@ def planted_bags(
         The deviation of the noise on every entry. Clean entries have a deviation of about 1.
     negative_rank : int, optional
         Put the negative instances in a subspace too. A low rank breaks Assumption 1.
-    random_state : int, Generator or None
+    random_state : int, Generator, RandomState or None
     """
     if not 1 <= n_positive <= bag_size:
         raise ValueError(f"n_positive must be from 1 to bag_size, {bag_size}, not {n_positive}.")
-    random = np.random.default_rng(random_state)
+    random = as_generator(random_state)
     shape = (n_bags, bag_size, n_features)
 
     def instances_in(basis: np.ndarray) -> np.ndarray:

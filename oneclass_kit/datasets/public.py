@@ -3,17 +3,12 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from .. import datasets
-
-if TYPE_CHECKING:
-    from . import BagSet
-
-__all__ = ["BoxedImages", "caltech", "data_folder", "ethz", "has_public_data", "mil_benchmark"]
+from ..io.bags import BagSet, load_bags
 
 ETHZ_FOLDER, CALTECH_FOLDER, MIL_FOLDER = "ETHZShapeClasses-V1.2", "caltech-101", "mil"
 
@@ -95,7 +90,7 @@ def caltech(name: str = "Faces") -> BoxedImages:
     return BoxedImages(images, [_caltech_box(image, annotations) for image in images])
 
 
-def mil_benchmark(name: str) -> "BagSet":
+def mil_benchmark(name: str) -> BagSet:
     """Load one of the four sets of bags in paper 1's Table 3.
 
     Parameters
@@ -106,7 +101,7 @@ def mil_benchmark(name: str) -> "BagSet":
     if name.lower() == "musk1":
         return datasets.musk1()
     files = _downloaded(MIL_FOLDER).glob(f"*{_MIL_SUFFIX}")
-    return datasets.load_bags(_choose(name, {f.name.removesuffix(_MIL_SUFFIX): f for f in files}))
+    return load_bags(_choose(name, {f.name.removesuffix(_MIL_SUFFIX): f for f in files}))
 
 
 def _readable_data_folder() -> Path:

@@ -11,9 +11,7 @@ from sklearn.datasets import load_wine
 
 from .. import datasets
 from .._paths import shipped
-from .pixels import array_to_rgb
-
-__all__ = ["SampleFiles", "write_sample_files"]
+from ..io.pixels import array_to_rgb
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
+from .._checks import Seed, as_generator
 from .sources import PHOTOGRAPHS, faces, photograph
-
-__all__ = ["Scenes", "face_scenes", "object_scenes"]
 
 _WIDTH, _HEIGHT = 200, 150
 _WITH_FACES = {"astronaut", "camera"}
@@ -41,7 +40,7 @@ class Scenes:
         return f"Scenes({len(self)} images, {sum(map(len, self.boxes))} boxes)"
 
 
-def face_scenes(n_images: int = 30, occlusion: float = 0.15, random_state: int = 0) -> Scenes:
+def face_scenes(n_images: int = 30, occlusion: float = 0.15, random_state: Seed = 0) -> Scenes:
     """Paste a different real face into each of many cluttered scenes of 200 x 150 pixels.
 
     Parameters
@@ -50,13 +49,13 @@ def face_scenes(n_images: int = 30, occlusion: float = 0.15, random_state: int =
         Beyond 100, faces are used again.
     occlusion : float in [0, 1]
         The share of each face that a patch of another photograph hides.
-    random_state : int
+    random_state : int, Generator, RandomState or None
 
     Returns
     -------
     Scenes
     """
-    rng = np.random.default_rng(random_state)
+    rng = as_generator(random_state)
     shuffled = rng.permutation(faces())
 
     def draw_face(index: int) -> Image.Image:
@@ -68,7 +67,7 @@ def face_scenes(n_images: int = 30, occlusion: float = 0.15, random_state: int =
 
 
 def object_scenes(
-    n_images: int = 30, occlusion: float = 0.15, random_state: int = 0, name: str = "cup"
+    n_images: int = 30, occlusion: float = 0.15, random_state: Seed = 0, name: str = "cup"
 ) -> Scenes:
     """Paste one object, turned and lit differently each time, into cluttered scenes.
 
@@ -84,7 +83,7 @@ def object_scenes(
     """
     if name not in _OBJECTS:
         raise ValueError(f"There is no object {name!r}. Choose from {', '.join(_OBJECTS)}.")
-    rng = np.random.default_rng(random_state)
+    rng = as_generator(random_state)
     source, box = _OBJECTS[name]
     cutout = ImageOps.contain(Image.fromarray(photograph(source)).crop(box), (128, 128))
 

@@ -6,8 +6,6 @@ from importlib.resources import files
 import numpy as np
 from PIL import Image
 
-__all__ = ["PHOTOGRAPHS", "faces", "photograph"]
-
 _FOLDERS = {
     "skimage.data": "astronaut.png brick.png camera.png chelsea.png coffee.png coins.png "
     "grass.png gravel.png hubble_deep_field.jpg ihc.png moon.png motorcycle_left.png rocket.jpg",

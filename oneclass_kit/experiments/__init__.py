@@ -1,5 +1,5 @@
-"""The papers' protocols, their metrics and their printed figures."""
+"""The papers' protocols and metrics. Tables come as data frames."""
 
-import lazy_loader
+from .._faces import public_face
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = public_face(__name__, __file__)

@@ -12,15 +12,6 @@ from numpy.typing import ArrayLike
 
 from .._boxes import box_iou
 
-__all__ = [
-    "DetectionCurve",
-    "best_overlaps",
-    "detection_curve",
-    "match_detections",
-    "share_correct",
-    "window_recall",
-]
-
 MIN_OVERLAP = 0.5  # a box is right when its intersection over union is above this
 
 

@@ -1,18 +1,23 @@
 """Paper 1's sections 5.1 and 5.2: discovering occluded faces, apple logos and bottles."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import datasets
 from .._parallel import parallel_map
-from ..results import Discovery
-from ..vision.bags_of_windows import WindowBags
-from ..vision.discovery import best_of_each_object, discover, discover_in, window_bags
-from ..vision.saliency import salient_windows
-from ._markdown import markdown_table
+from ..datasets.public import BoxedImages
+from ..datasets.scenes import Scenes
+from ..io.images import load_images
+from ..jobs.discovery import discover, discover_in
+from ..results.discovery import Discovery
+from ..vision.discovery.choice import best_of_each_object
+from ..vision.discovery.proposals import window_bags
+from ..vision.discovery.windows import WindowBags
+from ..vision.features.saliency import salient_windows
 from .detection_metrics import (
     DetectionCurve,
     best_overlaps,
@@ -20,15 +25,7 @@ from .detection_metrics import (
     share_correct,
     window_recall,
 )
-
-__all__ = [
-    "Comparison",
-    "average_precision_table",
-    "compare_methods",
-    "detection_rate_table",
-    "overlap_table",
-    "window_recall_table",
-]
+from .frames import table
 
 ETHZ_CLASSES = ("Applelogos", "Bottles")
 PRINTED_OVERLAP = {"saliency": 40.94, "PCA": 65.88, "RPCA": 79.28}  # Table 1
@@ -37,11 +34,11 @@ PRINTED_AP = {  # Figure 4
     "Bottles": {"saliency": 0.406, "PCA": 0.734, "RPCA": 0.780},
 }
 PRINTED_DETECTION_RATES = {  # Table 2, at 0.3 and 0.4 false positives per image
-    "Ferrari et al., supervised": {"Applelogos": "0.777 / 0.832", "Bottles": "0.798 / 0.816"},
-    "RPCA": {"Applelogos": "0.800 / 0.864", "Bottles": "0.709 / 0.763"},
+    "Ferrari et al., supervised": {"Applelogos": (0.777, 0.832), "Bottles": (0.798, 0.816)},
+    "RPCA": {"Applelogos": (0.800, 0.864), "Bottles": (0.709, 0.763)},
 }
 _BAG_SIZES = (1, 3, 10, 30, 100, 150)
-_NOT_PRINTED = "-"
+_FPPI = (0.3, 0.4)
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,7 +77,9 @@ class Comparison:
         return detection_curve(self.detections[method], self.truth)
 
 
-def compare_methods(data: Any, best: bool = True, n_jobs: int | None = None) -> Comparison:
+def compare_methods(
+    data: BoxedImages | Scenes, best: bool = True, n_jobs: int | None = None
+) -> Comparison:
     """Run every method, with its defaults, on the same images.
 
     Parameters
@@ -95,7 +94,7 @@ def compare_methods(data: Any, best: bool = True, n_jobs: int | None = None) -> 
     -------
     Comparison
     """
-    images = datasets.load_images(data.images)
+    images = load_images(data.images)
     windows = window_bags(images, "paper", n_jobs=n_jobs)
     discoveries = {
         method: discover_in(windows, subspace=method.lower(), n_jobs=n_jobs)
@@ -113,67 +112,78 @@ def compare_methods(data: Any, best: bool = True, n_jobs: int | None = None) -> 
     return Comparison(list(data.boxes), windows, detections, discoveries)
 
 
-def overlap_table(*repeats: Comparison) -> str:
-    """Lay out Table 1 in Markdown, with a column for each set of images."""
-    rows = []
-    for method in repeats[0].detections:
-        means = [100 * repeat.overlaps(method).mean() for repeat in repeats]
-        printed = f"{PRINTED_OVERLAP[method]:.1f}" if method in PRINTED_OVERLAP else _NOT_PRINTED
-        rows.append([method, printed, *(f"{mean:.1f}" for mean in means)])
-    measured = [f"Set {k + 1}" for k in range(len(repeats))] if repeats[1:] else ["Measured"]
-    return markdown_table(["Mean overlap, %", "Printed", *measured], rows)
+def overlap_table(*repeats: Comparison) -> pd.DataFrame:
+    """Return Table 1, with a column for each set of images."""
+    names = [f"Set {k + 1}" for k in range(len(repeats))] if repeats[1:] else ["Measured"]
+    rows = {
+        method: {"Printed": PRINTED_OVERLAP.get(method)}
+        | {
+            name: 100 * run.overlaps(method).mean()
+            for name, run in zip(names, repeats, strict=True)
+        }
+        for method in repeats[0].detections
+    }
+    return table(rows, "Mean overlap, %")
 
 
-def average_precision_table(comparisons: Mapping[str, Comparison]) -> str:
-    """Lay out Figure 4's average precisions in Markdown, given a comparison for each set's name."""
-    rows = []
+def average_precision_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
+    """Return Figure 4's average precisions, given a comparison for each set's name."""
+    rows = {
+        (name, method): {
+            "Printed AP": PRINTED_AP.get(name, {}).get(method, np.nan),
+            "AP, 101 steps": comparison.curve(method).average_precision(101),
+            "AP, 11 steps": comparison.curve(method).average_precision(11),
+            "Best box right": share_correct(comparison.boxes(method), comparison.truth),
+        }
+        for name, comparison in comparisons.items()
+        for method in comparison.detections
+    }
+    return table(rows, "Images", "Method")
+
+
+def detection_rate_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
+    """Return Table 2, given a comparison for each set's name."""
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
     for name, comparison in comparisons.items():
+        printed = PRINTED_DETECTION_RATES.items()
+        rates = {f"printed: {method}": of[name] for method, of in printed if name in of}
         for method in comparison.detections:
-            curve, printed = comparison.curve(method), PRINTED_AP.get(name, {}).get(method)
-            right = share_correct(comparison.boxes(method), comparison.truth)
-            figures = printed, curve.average_precision(101), curve.average_precision(11), right
-            rows.append(
-                [name, method, *(_NOT_PRINTED if x is None else f"{x:.3f}" for x in figures)]
-            )
-    header = ["Images", "Method", "Printed AP", "AP, 101 steps", "AP, 11 steps", "Best box right"]
-    return markdown_table(header, rows)
+            low, high = map(comparison.curve(method).detection_rate, _FPPI)
+            rates[method] = low, high
+        for method, pair in rates.items():
+            rows[method] |= {f"{name}, {x} FPPI": rate for x, rate in zip(_FPPI, pair, strict=True)}
+    return table(rows, "Detection rate")
 
 
-def detection_rate_table(comparisons: Mapping[str, Comparison]) -> str:
-    """Lay out Table 2 in Markdown, given a comparison for each set's name."""
-    rows = [
-        [f"printed: {method}", *(rates.get(name, _NOT_PRINTED) for name in comparisons)]
-        for method, rates in PRINTED_DETECTION_RATES.items()
-        if rates.keys() & comparisons.keys()
-    ]
-    for method in next(iter(comparisons.values())).detections:
-        curves = [comparison.curve(method) for comparison in comparisons.values()]
-        rates = [f"{c.detection_rate(0.3):.3f} / {c.detection_rate(0.4):.3f}" for c in curves]
-        rows.append([method, *rates])
-    return markdown_table(["Detection rate at 0.3 / 0.4 FPPI", *comparisons], rows)
+def window_recall_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
+    """Return the share of objects that the first salient windows frame."""
+    rows = {
+        name: {
+            str(n): window_recall([boxes[:n] for boxes in run.windows.windows], run.truth)
+            for n in _BAG_SIZES
+        }
+        for name, run in comparisons.items()
+    }
+    return table(rows, "Windows an image")
 
 
-def window_recall_table(comparisons: Mapping[str, Comparison]) -> str:
-    """Lay out in Markdown the share of objects that the first salient windows frame."""
-    rows = []
-    for name, comparison in comparisons.items():
-        shortlists = ([boxes[:n] for boxes in comparison.windows.windows] for n in _BAG_SIZES)
-        rows.append([name, *(f"{window_recall(w, comparison.truth):.2f}" for w in shortlists)])
-    return markdown_table(["Windows an image", *map(str, _BAG_SIZES)], rows)
-
-
-def _halves_table(comparisons: Mapping[str, Comparison]) -> str:
+def _halves_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
     """Score apart the images that the paper's recipe was developed on, and the others."""
-    rows = []
-    for name, comparison in comparisons.items():
-        found, truth = comparison.detections["RPCA"], comparison.truth
-        curves = (detection_curve(found[first::2], truth[first::2]) for first in (0, 1))
-        rows.append([name, *(f"{curve.average_precision():.3f}" for curve in curves)])
-    return markdown_table(["AP of RPCA", "1st, 3rd, ... image", "2nd, 4th, ... image"], rows)
+    halves = {"1st, 3rd, ... image": slice(0, None, 2), "2nd, 4th, ... image": slice(1, None, 2)}
+    rows = {
+        name: {
+            title: detection_curve(
+                run.detections["RPCA"][half], run.truth[half]
+            ).average_precision()
+            for title, half in halves.items()
+        }
+        for name, run in comparisons.items()
+    }
+    return table(rows, "AP of RPCA")
 
 
-def tables(n_jobs: int | None = None) -> dict[str, str]:
-    """Run both experiments on the public data, and return their tables in Markdown by name."""
+def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
+    """Run both experiments on the public data, and return their tables by name."""
     # The paper's recipe was developed on the occluded faces of seed 1, so that seed is left out.
     stand_ins = (datasets.occluded_faces(random_state=seed) for seed in (0, 2, 3))
     faces = [compare_methods(data, n_jobs=n_jobs) for data in stand_ins]

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import datasets
-from ..results import Discovery
-from ..vision.discovery import discover, discover_in, window_bags
-from ..vision.ranker import ImageRanker
-from ._markdown import markdown_table
+from ..io.images import Images, load_images
+from ..jobs.discovery import discover, discover_in
+from ..results.discovery import Discovery
+from ..vision.discovery.proposals import window_bags
+from ..vision.ranking.ranker import ImageRanker
 from .detection_metrics import best_overlaps, detection_curve, share_correct
+from .frames import table
 from .ranking_metrics import equal_error_rate
 from .web_splits import DEVELOPMENT, HELD_OUT, web_split
-
-__all__ = ["JoinedRanking", "discovery_steps", "discovery_steps_table", "rank_discover_rank"]
 
 _STEPS: dict[str, dict[str, Any]] = {
     "paper": {"recipe": "paper"},
@@ -25,26 +26,28 @@ _STEPS: dict[str, dict[str, Any]] = {
 }
 
 
-def discovery_steps(images: Any, n_jobs: int | None = None) -> dict[str, Discovery]:
+def discovery_steps(images: Images, n_jobs: int | None = None) -> dict[str, Discovery]:
     """Discover with the paper's recipe, and then with one more improvement at a time."""
-    images = datasets.load_images(images)
+    images = load_images(images)
     return {
         step: discover_in(window_bags(images, n_jobs=n_jobs, **options), n_jobs=n_jobs)
         for step, options in _STEPS.items()
     }
 
 
-def discovery_steps_table(name: str, steps: dict[str, Discovery], truth: list[np.ndarray]) -> str:
-    """Score each of `steps` against the true boxes, in Markdown."""
-    rows = []
-    for step, found in steps.items():
-        figures = (
-            detection_curve(found.detections, truth).average_precision(),
-            share_correct(found.boxes, truth),
-            best_overlaps(found.boxes, truth).mean(),
-        )
-        rows.append([step, *(f"{figure:.2f}" for figure in figures)])
-    return markdown_table([name, "AP", "Best box right", "Mean overlap"], rows)
+def discovery_steps_table(
+    name: str, steps: dict[str, Discovery], truth: list[np.ndarray]
+) -> pd.DataFrame:
+    """Score each of `steps` against the true boxes."""
+    rows = {
+        step: {
+            "AP": detection_curve(found.detections, truth).average_precision(),
+            "Best box right": share_correct(found.boxes, truth),
+            "Mean overlap": best_overlaps(found.boxes, truth).mean(),
+        }
+        for step, found in steps.items()
+    }
+    return table(rows, name)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,9 +72,9 @@ class JoinedRanking:
         return {name: 100 * equal_error_rate(is_good, s) for name, s in self.scores.items()}
 
 
-def rank_discover_rank(images: Any, n_jobs: int | None = None) -> JoinedRanking:
+def rank_discover_rank(images: Images, n_jobs: int | None = None) -> JoinedRanking:
     """Rank a contaminated set, discover the object in the images kept, and rank its crops."""
-    images = datasets.load_images(images)
+    images = load_images(images)
     first = ImageRanker(n_jobs=n_jobs).fit(images)
     found = discover(images[first.keep_], n_jobs=n_jobs).detect(images)
     crops = [_crop(image, box) for image, box in zip(images, found.boxes, strict=True)]
@@ -88,21 +91,20 @@ def _crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
     return image[top:bottom, left:right]
 
 
-def tables(n_jobs: int | None = None) -> dict[str, str]:
-    """Run both experiments on the public data, and return their tables in Markdown by name."""
-    steps = []
+def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
+    """Run both experiments on the public data, and return their tables by name."""
+    steps = {}
     for name in ("Applelogos", "Bottles"):
         data = datasets.ethz(name)
-        steps.append(discovery_steps_table(name, discovery_steps(data.images, n_jobs), data.boxes))
+        steps[name] = discovery_steps_table(
+            "Step", discovery_steps(data.images, n_jobs), data.boxes
+        )
     errors = {}
     for category in DEVELOPMENT + HELD_OUT:
         split = web_split(category)
         errors[category] = rank_discover_rank(split.train, n_jobs).errors(split.train_is_good)
-    rows = []
-    for kind in errors[category]:
-        row = [by_kind[kind] for by_kind in errors.values()]
-        rows.append([kind, *(f"{error:.1f}" for error in [*row, np.mean(row)])])
+    joined = pd.DataFrame(errors).rename_axis("Equal-error rate, %, of")
     return {
-        "discovery-steps": "\n\n".join(steps),
-        "joined": markdown_table(["Equal-error rate, %, of", *errors, "Mean"], rows),
+        "discovery-steps": pd.concat(steps, names=["Images"]),
+        "joined": joined.assign(Mean=joined.mean(axis=1)),
     }

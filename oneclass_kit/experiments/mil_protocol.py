@@ -4,24 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import process_time
-from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
 
 from .._parallel import parallel_map
 from ..datasets import mil_benchmark
-from ..models import InstanceSVM, MIGraph, MILClassifier, WitnessSVM
-from ._markdown import markdown_table
-
-__all__ = [
-    "MIL_SETS",
-    "PRINTED_MIL_ACCURACY",
-    "BagComparison",
-    "bag_accuracy_table",
-    "bag_difference",
-    "compare_bag_classifiers",
-]
+from ..models import InstanceSVM, MIGraph, MILClassifier, SubspaceClassifier, WitnessSVM
+from ..models.bag_classifier import BagClassifier
+from .frames import table
 
 MIL_SETS = ("Musk1", "Elephant", "Fox", "Tiger")
 PRINTED_MIL_ACCURACY = {
@@ -34,7 +27,6 @@ PRINTED_MIL_ACCURACY = {
 FOLD_SEEDS = (0, 1, 2, 3, 4)  # settings were developed on seeds 100 to 103
 _DIFFERENCES = (
     ("Default", "miGraph"),
-    ("Default + RPCA profile", "Default"),
     ("RPCA, profile", "RPCA, histogram"),
     ("RPCA, profile", "No subspace, profile"),
     ("RPCA, profile", "PCA, profile"),
@@ -63,19 +55,18 @@ class BagComparison:
         return 100 * self.correct[method].mean(axis=1)
 
 
-def _fitted_methods(bags: list[np.ndarray], y: np.ndarray) -> Iterator[tuple[str, Any]]:
-    rpca = MILClassifier("paper", "rpca").fit(bags, y)
+def _fitted_methods(bags: list[np.ndarray], y: np.ndarray) -> Iterator[tuple[str, BagClassifier]]:
+    rpca = SubspaceClassifier("rpca").fit(bags, y)
     yield "RPCA, histogram", rpca
-    pca = MILClassifier("paper", "pca").fit(bags, y)
+    pca = SubspaceClassifier("pca").fit(bags, y)
     yield "PCA, histogram", pca
-    yield "RPCA, profile", rpca.variant("paper", "profile")
-    yield "PCA, profile", pca.variant("paper", "profile")
-    yield "No subspace, profile", MILClassifier("paper", None, summary="profile").fit(bags, y)
+    yield "RPCA, profile", rpca.with_summary("profile")
+    yield "PCA, profile", pca.with_summary("profile")
+    yield "No subspace, profile", SubspaceClassifier(None, summary="profile").fit(bags, y)
     yield "mi-SVM", InstanceSVM().fit(bags, y)
     yield "MI-SVM", WitnessSVM().fit(bags, y)
     yield "miGraph", MIGraph().fit(bags, y)
     yield "Default", MILClassifier().fit(bags, y)
-    yield "Default + RPCA profile", rpca.variant("best", "profile")
 
 
 def _run_fold(
@@ -91,7 +82,7 @@ def _run_fold(
 
 def compare_bag_classifiers(
     bags: list[np.ndarray],
-    y: Any,
+    y: ArrayLike,
     seeds: Sequence[int] = FOLD_SEEDS,
     n_folds: int = 10,
     n_jobs: int | None = None,
@@ -130,50 +121,45 @@ def bag_difference(
     return float(np.mean([gain.mean() for gain in gains])), float(1.96 * error)
 
 
-def bag_accuracy_table(comparisons: Mapping[str, BagComparison]) -> str:
-    """Return Table 3 as Markdown, with each printed row under ours. The keys are in `MIL_SETS`."""
-    rows = []
+def bag_accuracy_table(comparisons: Mapping[str, BagComparison]) -> pd.DataFrame:
+    """Return Table 3, with each printed row under ours. The keys are in `MIL_SETS`.
+
+    With several repeats, "±" is the standard deviation of the mean over them.
+    """
+    rows = {}
     for method in next(iter(comparisons.values())).correct:
-        accuracies = [result.accuracy(method) for result in comparisons.values()]
-        columns = [*accuracies, np.mean(accuracies, axis=0)]
-        rows.append([method, *map(_mean_and_spread, columns)])
+        repeats = pd.DataFrame({name: run.accuracy(method) for name, run in comparisons.items()})
+        means = repeats.mean(axis=1)
+        rows[method] = dict(repeats.mean()) | {"Mean": means.mean(), "±": means.std()}
         if method in PRINTED_MIL_ACCURACY:
-            printed = [PRINTED_MIL_ACCURACY[method][MIL_SETS.index(name)] for name in comparisons]
-            rows.append(
-                [f"*{method}, printed*", *(f"*{v:.1f}*" for v in [*printed, np.mean(printed)])]
-            )
-    return markdown_table(["Accuracy, %", *comparisons, "Mean"], rows)
+            printed = pd.Series(PRINTED_MIL_ACCURACY[method], MIL_SETS)[list(comparisons)]
+            rows[f"{method}, printed"] = dict(printed) | {"Mean": printed.mean()}
+    return table(rows, "Accuracy, %").dropna(axis=1, how="all")
 
 
-def _mean_and_spread(values: np.ndarray) -> str:
-    return f"{values.mean():.1f}" + (f" ± {values.std(ddof=1):.1f}" if len(values) > 1 else "")
-
-
-def summarise(comparisons: Mapping[str, BagComparison]) -> dict[str, str]:
-    """Return the tables of accuracies, of differences and of times, as Markdown."""
-    differences = []
-    for first, second in _DIFFERENCES:
-        gain, margin = bag_difference(comparisons, first, second)
-        verdict = "yes" if abs(gain) > margin else "no"
-        differences.append([first, second, f"{gain:+.1f} ± {margin:.1f}", verdict])
-    times = [
-        [method, *(f"{1000 * result.seconds[method]:,.0f}" for result in comparisons.values())]
+def summarise(comparisons: Mapping[str, BagComparison]) -> dict[str, pd.DataFrame]:
+    """Return the tables of accuracies, of differences and of times."""
+    differences = {}
+    for pair in _DIFFERENCES:
+        gain, margin = bag_difference(comparisons, *pair)
+        differences[pair] = {"Points gained": gain, "95% margin": margin}
+    times = {
+        method: {name: 1000 * run.seconds[method] for name, run in comparisons.items()}
         for method in _TIMED
-    ]
-    header = ["Method", "Against", "Points gained, with 95% margin", "Beyond sampling error"]
+    }
     return {
         "mil-accuracy": bag_accuracy_table(comparisons),
-        "mil-differences": markdown_table(header, differences),
-        "mil-time": markdown_table(["Processor time a fold, ms", *comparisons], times),
+        "mil-differences": table(differences, "Method", "Against"),
+        "mil-time": table(times, "Processor time a fold, ms"),
     }
 
 
-def tables(n_jobs: int | None = None) -> dict[str, str]:
+def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
     """Run the full protocol: 5 repeats of 10-fold cross-validation on the four sets."""
     sets = {name: mil_benchmark(name) for name in MIL_SETS}
     return summarise(
         {
-            name: compare_bag_classifiers(data.bags, data.labels, n_jobs=n_jobs)
+            name: compare_bag_classifiers(data.bags, np.asarray(data.labels), n_jobs=n_jobs)
             for name, data in sets.items()
         }
     )

@@ -2,8 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-__all__ = ["equal_error_rate", "precision_at_recall", "ranking_curve"]
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 
 def equal_error_rate(is_good: ArrayLike, scores: ArrayLike) -> float:
@@ -15,17 +14,17 @@ def equal_error_rate(is_good: ArrayLike, scores: ArrayLike) -> float:
     scores : array-like
         Larger is more typical. The ROC is interpolated, so tied scores count as a coin toss.
     """
-    good, junk = _counts_above(is_good, scores)
-    if not junk[-1]:
+    good, values = _checked(is_good, scores)
+    if good.all():
         raise ValueError("An equal-error rate needs both good images and junk.")
-    dropped, kept = np.r_[1, 1 - good / good[-1]], np.r_[0, junk / junk[-1]]
-    return float(np.interp(0, kept - dropped, kept))
+    junk_kept, good_kept, _ = roc_curve(good, values)
+    return float(np.interp(0, junk_kept - (1 - good_kept), junk_kept))
 
 
 def ranking_curve(is_good: ArrayLike, scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Return recall and precision as the threshold falls through each different score."""
-    good, junk = _counts_above(is_good, scores)
-    return good / good[-1], good / (good + junk)
+    precision, recall, _ = precision_recall_curve(*_checked(is_good, scores))
+    return recall[-2::-1], precision[-2::-1]
 
 
 def precision_at_recall(is_good: ArrayLike, scores: ArrayLike, recall: float = 0.15) -> float:
@@ -36,12 +35,10 @@ def precision_at_recall(is_good: ArrayLike, scores: ArrayLike, recall: float = 0
     return float(precisions[np.argmax(recalls >= recall - 1e-12)])
 
 
-def _counts_above(is_good: ArrayLike, scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Count the good images and the junk at or above each different score, highest first."""
+def _checked(is_good: ArrayLike, scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     good, values = np.asarray(is_good) > 0, np.asarray(scores, dtype=float)
     if good.ndim != 1 or good.shape != values.shape or np.isnan(values).any():
         raise ValueError("Give one label and one score, not NaN, for each image.")
     if not good.any():
         raise ValueError("A ranking cannot be judged without any good image.")
-    _, level = np.unique(-values, return_inverse=True)
-    return np.bincount(level, good).cumsum(), np.bincount(level, ~good).cumsum()
+    return good, np.nan_to_num(values)

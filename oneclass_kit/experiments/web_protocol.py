@@ -5,21 +5,13 @@ from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
+import pandas as pd
 
 from .._parallel import parallel_map
-from ._markdown import markdown_table
+from .frames import table
 from .ranking_metrics import precision_at_recall
 from .web_splits import DEVELOPMENT, HELD_OUT, WebSplit, web_split
 from .web_trial import RANKING_STEPS, RankedTest, WebTrial
-
-__all__ = [
-    "PRINTED_WEB_ERROR",
-    "WEB_CATEGORIES",
-    "compare_rankers",
-    "raw_good_shares",
-    "reranking_precision",
-    "web_error_table",
-]
 
 WEB_CATEGORIES = DEVELOPMENT + HELD_OUT
 PRINTED_WEB_ERROR = {
@@ -75,23 +67,21 @@ def reranking_precision(split: WebSplit, good_share: float, scores: np.ndarray |
     return 100 * precision_at_recall(split.test_is_good[raw], order)
 
 
-def web_error_table(results: Results, methods: Sequence[str]) -> str:
-    """Return Table 1 as Markdown, with the printed rows under ours where the paper has them."""
+def web_error_table(results: Results, methods: Sequence[str]) -> pd.DataFrame:
+    """Return Table 1, with the printed rows under ours where the paper has them."""
     groups = {"Mean": tuple(results)}
     if set(results) == set(WEB_CATEGORIES):
         groups = {"Development": DEVELOPMENT, "Held out": HELD_OUT} | groups
 
-    def cells(errors: Mapping[str, float], style: str) -> list[str]:
-        means = [np.mean([errors[name] for name in group]) for group in groups.values()]
-        return [style.format(value) for value in [*(errors[name] for name in results), *means]]
-
-    rows = []
+    rows = {}
     for method in methods:
-        errors = {name: _mean({name: runs}, method, "error") for name, runs in results.items()}
-        rows.append([method, *cells(errors, "{:.1f}")])
+        rows[method] = {
+            name: _mean({name: runs}, method, "error") for name, runs in results.items()
+        }
         if set(results) <= set(PRINTED_WEB_ERROR.get(method, ())):
-            rows.append([f"*{method}, printed*", *cells(PRINTED_WEB_ERROR[method], "*{:.1f}*")])
-    return markdown_table(["Equal-error rate, %", *results, *groups], rows)
+            rows[f"{method}, printed"] = {name: PRINTED_WEB_ERROR[method][name] for name in results}
+    errors = table(rows, "Equal-error rate, %")
+    return errors.assign(**{name: errors[list(of)].mean(axis=1) for name, of in groups.items()})
 
 
 def _mean(results: Results, method: str, measure: str) -> float:
@@ -99,8 +89,8 @@ def _mean(results: Results, method: str, measure: str) -> float:
     return float(np.mean([getattr(run[method], measure) for run in runs]))
 
 
-def _reranking_table(results: Results, methods: Sequence[str]) -> str:
-    rows = []
+def _reranking_table(results: Results, methods: Sequence[str]) -> pd.DataFrame:
+    rows = {}
     for name, share in raw_good_shares(list(results)).items():
         precisions = [
             [
@@ -109,22 +99,23 @@ def _reranking_table(results: Results, methods: Sequence[str]) -> str:
             ]
             for split, run in zip(map(partial(web_split, name), SEEDS), results[name], strict=True)
         ]
-        rows.append([name, f"{share:.0%}", *(f"{p:.0f}" for p in np.mean(precisions, axis=0))])
-    return markdown_table(["Precision at 15% recall, %", "Good", "Raw order", *methods], rows)
+        means = zip(["Raw order", *methods], np.mean(precisions, axis=0), strict=True)
+        rows[name] = {"Good": 100 * share} | dict(means)
+    return table(rows, "Precision at 15% recall, %")
 
 
-def _junk_table(by_share: Mapping[float, Results], methods: Sequence[str]) -> str:
-    def row(label: str, method: str, measure: str) -> list[str]:
-        return [label, *(f"{_mean(results, method, measure):.1f}" for results in by_share.values())]
+def _junk_table(by_share: Mapping[float, Results], methods: Sequence[str]) -> pd.DataFrame:
+    def row(method: str, measure: str) -> dict[str, float]:
+        return {f"{share:.0%}": _mean(runs, method, measure) for share, runs in by_share.items()}
 
-    rows = [row(f"{method}: equal-error rate", method, "error") for method in methods]
+    rows = {f"{method}: equal-error rate": row(method, "error") for method in methods}
     for method in (method for method in methods if method != "pLSA"):
-        rows.append(row(f"{method}: good images kept", method, "good_kept"))
-        rows.append(row(f"{method}: junk kept", method, "junk_kept"))
-    return markdown_table(["Junk in the training set", *(f"{s:.0%}" for s in by_share)], rows)
+        rows[f"{method}: good images kept"] = row(method, "good_kept")
+        rows[f"{method}: junk kept"] = row(method, "junk_kept")
+    return table(rows, "Junk in the training set")
 
 
-def tables(n_jobs: int | None = None) -> dict[str, str]:
+def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
     """Run the full protocol. The rows of DINOv2 need the ``deep`` extra, and are else left out."""
     deep = all(find_spec(package) for package in ("torch", "transformers"))
     main = [method for method in _MAIN if deep or method != "DINOv2"]

@@ -6,9 +6,8 @@ from functools import cache
 import numpy as np
 
 from .. import datasets
-from ..datasets.images import ImageSet, load_images
-
-__all__ = ["WebSplit", "web_split"]
+from .._checks import Seed, as_generator
+from ..io.images import ImageSet, load_images
 
 DEVELOPMENT = ("airplanes", "car_side", "electric_guitar", "Motorbikes")
 HELD_OUT = ("Faces", "Leopards", "watch")
@@ -59,14 +58,14 @@ class WebSplit:
         )
 
 
-def web_split(category: str, random_state: int = 0, junk_share: float = _JUNK_SHARE) -> WebSplit:
+def web_split(category: str, random_state: Seed = 0, junk_share: float = _JUNK_SHARE) -> WebSplit:
     """Draw a contaminated training set, background images for validation, and a test set.
 
     Parameters
     ----------
     category : str
         A category of Caltech-101, or "face", "cat" or "motorcycle" for built-in data.
-    random_state : int
+    random_state : int, Generator, RandomState or None
         Validation and test sets depend on this alone, whatever the share of junk.
     junk_share : float in [0, 0.9]
         At 0.4 the training set has 72 good images, or 60% of a small category. More junk
@@ -79,7 +78,7 @@ def web_split(category: str, random_state: int = 0, junk_share: float = _JUNK_SH
     """
     if not 0 <= junk_share <= 0.9:
         raise ValueError(f"junk_share must be between 0 and 0.9, not {junk_share!r}.")
-    rng = np.random.default_rng(random_state)
+    rng = as_generator(random_state)
     good, background, other_junk = (_shuffled(pool, rng) for pool in _pools(category))
     n_junk, n_validation, n_test = _BUILT_IN_PARTS if category in BUILT_IN else _PUBLIC_PARTS
     n_reserved = min(_MAX_GOOD, int(0.6 * len(good)))

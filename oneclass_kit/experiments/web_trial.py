@@ -7,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..datasets.images import ImageSet
+from ..io.images import ImageSet
 from ..models import PLSA, SVDD, TrimmedSVDD, paper_nu_rule
-from ..vision.ranker import ImageRanker, dinov2_features
+from ..vision.ranking.ranker import ImageRanker, dinov2_features
 from .ranking_metrics import equal_error_rate
 from .web_splits import WebSplit
-
-__all__ = ["RANKING_STEPS", "RankedTest", "WebTrial"]
 
 RANKING_STEPS = (
     "SVDD, paper",
@@ -115,11 +113,15 @@ class WebTrial:
 
     @cached_property
     def _test_layouts(self) -> np.ndarray:
-        return self.default._describe(self.split.test)
+        return self._layouts(self.split.test)
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        return self.default._whiten(self._test_layouts)
+        return self.default.transform(self.split.test)
+
+    def _layouts(self, images: ImageSet) -> np.ndarray:
+        assert self.default.describer_ is not None
+        return self.default.describer_.describe(images, self.n_jobs)
 
     def _ranked(self, sphere: SVDD | TrimmedSVDD, test: np.ndarray) -> RankedTest:
         return RankedTest(self.split.test_is_good, sphere.score_samples(test), sphere.offset_)
@@ -141,7 +143,7 @@ class WebTrial:
         return RankedTest(self.split.test_is_good, scores, ranker.threshold_)
 
     def _layout_alone(self) -> RankedTest:
-        return self._plain_svdd(self.default._describe(self.split.train), self._test_layouts)
+        return self._plain_svdd(self._layouts(self.split.train), self._test_layouts)
 
     def _with_background(self, n_impure: int) -> RankedTest:
         """Good images that are slipped into the background leave the test set."""

@@ -1,5 +1,5 @@
-"""scikit-learn estimators over the solvers, parameter selection and baselines."""
+"""Estimators in scikit-learn's style, and the rules that choose their settings."""
 
-import lazy_loader
+from .._faces import public_face
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = public_face(__name__, __file__)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from .._checks import Seed, as_seed, changed_options, check_counts, refuse_unused
 from .._parallel import parallel_map
-from ._bags import check_bags, check_choice, check_counts
-from .subspace import SubspaceFitter, instance_errors, measure_bags
-
-__all__ = ["OneClassMIL", "Round"]
+from .bags import check_bags
+from .subspace import SubspaceFitter, check_subspace_options, instance_errors, measure_bags
 
 _PATIENCE = 5
 
@@ -71,11 +70,11 @@ class OneClassMIL(BaseEstimator):
         Random starts. The one that ends with the lowest `objective_` is kept.
     max_iter : int
         The most rounds in a run.
-    random_state : int, RandomState or None
+    random_state : int, Generator, RandomState or None
     n_jobs : int, optional
         Starts to run at once.
-    max_rank : int
-        The highest rank that ``lam=None`` accepts.
+    max_rank : int, optional
+        The highest rank that ``lam=None`` accepts; by default 5.
     n_folds : int
         An instance that helped to fit the subspace would vote for itself, so the bags are dealt
         into this many groups, each scored by the subspace of the others. 1 follows the paper.
@@ -106,9 +105,9 @@ class OneClassMIL(BaseEstimator):
         subspace: str = "rpca",
         n_init: int = 5,
         max_iter: int = 30,
-        random_state: Any = None,
+        random_state: Seed = None,
         n_jobs: int | None = None,
-        max_rank: int = 5,
+        max_rank: int | None = None,
         n_folds: int = 4,
     ) -> None:
         self.rho = rho
@@ -134,10 +133,13 @@ class OneClassMIL(BaseEstimator):
         start : list of boolean arrays, optional
             Starting labels, one array a bag, in place of the random starts.
         """
-        self._check_options()
+        check_counts(rho=self.rho, n_init=self.n_init, max_iter=self.max_iter, n_folds=self.n_folds)
+        check_subspace_options(self.lam, self.subspace, self.max_rank)
+        if start is not None and self.n_init > 1:
+            refuse_unused("start replaces the random starts", **changed_options(self, "n_init"))
         checked = check_bags(bags)
         if start is None:
-            random = check_random_state(self.random_state)
+            random = check_random_state(as_seed(self.random_state))
             starts = [
                 [random.permutation(len(bag)) < self.rho for bag in checked]
                 for _ in range(self.n_init)
@@ -176,11 +178,6 @@ class OneClassMIL(BaseEstimator):
     def predict_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
         """Mark the `rho` best instances of each new bag, as `labels_` does."""
         return [_smallest(-scores, self.rho) for scores in self.score_instances(bags)]
-
-    def _check_options(self) -> None:
-        counts = ("rho", "n_init", "max_iter", "max_rank", "n_folds")
-        check_counts(**{name: getattr(self, name) for name in counts})
-        check_choice("subspace", self.subspace, ("rpca", "pca"))
 
     def _run(self, bags: list[np.ndarray], labels: list[np.ndarray]) -> tuple[list[Round], str]:
         fitter = SubspaceFitter(self.lam, self.subspace, self.max_rank)

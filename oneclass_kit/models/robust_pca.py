@@ -11,8 +11,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..solvers.l1 import L1Result, l1_regression
 from ..solvers.pursuit import rpca
 
-__all__ = ["RobustPCA"]
-
 
 class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Learn a subspace from rows with gross errors, and measure new rows against it in l1.

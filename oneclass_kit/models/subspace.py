@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..solvers import RPCAResult, l1_regression, rpca
-from ._bags import check_bag, split_like
-
-__all__ = ["fit_subspace", "instance_errors"]
+from .._checks import check_choice, check_counts, check_positive, refuse_unused
+from ..solvers.l1 import l1_regression
+from ..solvers.pursuit import RPCAResult, rpca
+from .bags import check_bag, split_like
 
 _TOLERANCE = 3e-3  # on the duality gap; the subspace only has to rank instances
+_MAX_RANK = 5
 _LAM_STEP = 0.75
 _MAX_LAM_TRIALS = 20
 _ROWS_A_CALL = 1000  # small bags share a call to the solver; large ones are not all copied at once
@@ -20,7 +21,7 @@ def fit_subspace(
     instances: np.ndarray,
     lam: float | None = None,
     subspace: str = "rpca",
-    max_rank: int = 5,
+    max_rank: int | None = None,
 ) -> tuple[np.ndarray, float]:
     """Find the subspace that the rows of `instances` share.
 
@@ -32,7 +33,8 @@ def fit_subspace(
         1 and `max_rank`, and at most a quarter of ``min(n, d)``.
     subspace : {"rpca", "pca"}
         "pca" takes as many leading singular vectors of `instances` as robust PCA's rank.
-    max_rank : int
+    max_rank : int, optional
+        For the search only; by default 5.
 
     Returns
     -------
@@ -40,14 +42,25 @@ def fit_subspace(
         Orthonormal rows.
     lam : float
     """
+    check_subspace_options(lam, subspace, max_rank)
     return SubspaceFitter(lam, subspace, max_rank).fit(instances)
+
+
+def check_subspace_options(lam: float | None, subspace: str, max_rank: int | None = None) -> None:
+    """Refuse arguments of `fit_subspace` that are impossible, or would change nothing."""
+    check_positive(lam=lam)
+    check_choice("subspace", subspace, ("rpca", "pca"))
+    if max_rank is not None:
+        check_counts(max_rank=max_rank)
+    if lam is not None:
+        refuse_unused("lam decides the rank", max_rank=max_rank)
 
 
 class SubspaceFitter:
     """`fit_subspace` for instances that change a little: each fit starts from the last one."""
 
-    def __init__(self, lam: float | None, subspace: str, max_rank: int) -> None:
-        self.lam, self.subspace, self.max_rank = lam, subspace, max_rank
+    def __init__(self, lam: float | None, subspace: str, max_rank: int | None) -> None:
+        self.lam, self.subspace, self.max_rank = lam, subspace, max_rank or _MAX_RANK
         self._latest_lam = lam
         self._latest: dict[int | None, RPCAResult] = {}
 

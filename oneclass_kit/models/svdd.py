@@ -1,7 +1,6 @@
 """Support vector data description, as a scikit-learn outlier detector."""
 
-from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +8,10 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..solvers._rows import as_rows, require_non_negative
-from ..solvers.kernels import KERNELS, KERNELS_WITH_WIDTH, Distances
+from .._checks import check_counts, check_positive, refuse_unused
+from ..solvers.kernels import KERNELS_WITH_WIDTH, Distances
 from ..solvers.svdd_dual import MAX_ITER, TOL, SVDDSolution, solve_svdd
-
-__all__ = ["SVDD"]
+from .svdd_input import check_sphere_options, kernel_rows, training_distances
 
 
 class SVDD(OutlierMixin, BaseEstimator):
@@ -76,15 +74,41 @@ class SVDD(OutlierMixin, BaseEstimator):
         self.max_iter = max_iter
         self.warm_start = warm_start
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the sphere around the rows of `X`; `y` is ignored."""
+        check_sphere_options(self.nu, self.kernel, self.sigma2)
+        check_positive(tol=self.tol)
+        check_counts(max_iter=self.max_iter)
         # χ² is dear enough to be worth computing only once.
-        distances = Distances(self._training_rows(X), self.kernel, keep=self.kernel == "chi2")
+        distances = training_distances(X, self.kernel, keep=self.kernel == "chi2")
+        validate_data(self, X, skip_check_array=True)
         previous = getattr(self, "alpha_", None) if self.warm_start else None
-        suits = previous is not None and len(previous) == len(distances)
-        return self._solve(distances, previous if suits else None)
+        start = previous if previous is not None and len(previous) == len(distances) else None
+        width = kernel_width(distances, self.sigma2)
+        sphere = solve_svdd(distances, float(self.nu), width, start, self.tol, self.max_iter)
+        return self.with_solution(distances, sphere)
 
-    def fit_predict(self, X: ArrayLike, y: Any = None) -> np.ndarray:
+    def with_solution(self, distances: Distances, solution: SVDDSolution) -> Self:
+        """Become fitted, with a sphere that `solve_svdd` found on these `distances`."""
+        self.sigma2_ = kernel_width(distances, self.sigma2)
+        self.alpha_ = solution.alpha
+        self.support_ = np.flatnonzero(solution.alpha)
+        self.dual_coef_ = solution.alpha[self.support_]
+        if self.kernel == "precomputed":
+            self.diagonal_ = distances.X.diagonal().copy()
+            self.support_vectors_ = np.empty((len(self.support_), 0))
+        else:
+            self.support_vectors_ = distances.X[self.support_]
+        self.radius_ = float(np.sqrt(solution.radius2))
+        self.offset_ = -solution.radius2
+        self.objective_ = solution.objective
+        self.training_scores_ = -solution.distances2
+        self.outside_fraction_ = float(np.mean(solution.distances2 > solution.radius2))
+        self.support_fraction_ = len(self.support_) / len(distances)
+        self.n_iter_ = max(1, solution.n_iter)
+        return self
+
+    def fit_predict(self, X: ArrayLike, y: None = None) -> np.ndarray:
         """Fit, and label each training sample +1 (inside) or -1."""
         return np.where(self.fit(X).training_scores_ >= self.offset_, 1, -1)
 
@@ -99,7 +123,8 @@ class SVDD(OutlierMixin, BaseEstimator):
             k(z, z), needed for a precomputed kernel whose diagonal is not constant.
         """
         check_is_fitted(self)
-        Z = self._rows(X, reset=False)
+        Z = kernel_rows(X, self.kernel)
+        validate_data(self, X, reset=False, skip_check_array=True)
         if self.kernel == "precomputed":
             own = self._own_kernel_values(diagonal, len(Z))
             cross = Z[:, self.support_]
@@ -107,6 +132,7 @@ class SVDD(OutlierMixin, BaseEstimator):
                 (own[:, None] - cross) + (self.diagonal_[self.support_] - cross)
             ) @ self.dual_coef_
         else:
+            refuse_unused("the kernel is not precomputed", diagonal=diagonal)
             new = Distances(Z, self.kernel)
             sums = new.weighted_sums_to(self.support_vectors_, self.dual_coef_, self.sigma2_)
         return np.minimum(self.objective_ - sums, 0)
@@ -125,63 +151,6 @@ class SVDD(OutlierMixin, BaseEstimator):
         tags.input_tags.positive_only = self.kernel == "chi2"
         return tags
 
-    def _check_parameters(self) -> None:
-        if self.kernel not in KERNELS:
-            raise ValueError(f"kernel must be one of {KERNELS}, not {self.kernel!r}.")
-        if not (isinstance(self.nu, Real) and 0 < float(self.nu) <= 1):
-            raise ValueError(f"nu is a share of the samples, in (0, 1], not {self.nu!r}.")
-        if self.sigma2 is not None and not _is_positive(self.sigma2):
-            raise ValueError(f"sigma2 must be a positive number or None, not {self.sigma2!r}.")
-        if not _is_positive(self.tol):
-            raise ValueError(f"tol must be a positive number, not {self.tol!r}.")
-        if not (isinstance(self.max_iter, Integral) and _is_positive(self.max_iter)):
-            raise ValueError(f"max_iter must be a positive integer, not {self.max_iter!r}.")
-
-    def _rows(self, X: ArrayLike, reset: bool) -> np.ndarray:
-        checked = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
-        rows = as_rows(checked, "X")
-        if self.kernel == "chi2":
-            require_non_negative(rows, "X")
-        if max(rows.max(), -rows.min()) > 1e150:
-            raise ValueError("X has values over 1e150, whose squares overflow: rescale it.")
-        return rows
-
-    def _training_rows(self, X: ArrayLike) -> np.ndarray:
-        self._check_parameters()
-        rows = self._rows(X, reset=True)
-        if self.kernel == "precomputed":
-            _check_kernel_matrix(rows)
-        return rows
-
-    def _width(self, distances: Distances) -> float | None:
-        if self.kernel not in KERNELS_WITH_WIDTH:
-            return None
-        return distances.typical if self.sigma2 is None else float(self.sigma2)
-
-    def _solve(self, distances: Distances, start: np.ndarray | None) -> Self:
-        width = self._width(distances)
-        solution = solve_svdd(distances, float(self.nu), width, start, self.tol, self.max_iter)
-        return self._adopt(distances, solution)
-
-    def _adopt(self, distances: Distances, solution: SVDDSolution) -> Self:
-        self.sigma2_ = self._width(distances)
-        self.alpha_ = solution.alpha
-        self.support_ = np.flatnonzero(solution.alpha)
-        self.dual_coef_ = solution.alpha[self.support_]
-        if self.kernel == "precomputed":
-            self.diagonal_ = distances.X.diagonal().copy()
-            self.support_vectors_ = np.empty((len(self.support_), 0))
-        else:
-            self.support_vectors_ = distances.X[self.support_]
-        self.radius_ = float(np.sqrt(solution.radius2))
-        self.offset_ = -solution.radius2
-        self.objective_ = solution.objective
-        self.training_scores_ = -solution.distances2
-        self.outside_fraction_ = float(np.mean(solution.distances2 > solution.radius2))
-        self.support_fraction_ = len(self.support_) / len(distances)
-        self.n_iter_ = max(1, solution.n_iter)
-        return self
-
     def _own_kernel_values(self, diagonal: ArrayLike | None, n: int) -> np.ndarray:
         if diagonal is None:
             if not np.allclose(self.diagonal_, self.diagonal_[0], rtol=1e-6, atol=0):
@@ -196,21 +165,8 @@ class SVDD(OutlierMixin, BaseEstimator):
         return own
 
 
-def _is_positive(value: Any) -> bool:
-    return isinstance(value, Real) and 1e-300 < float(value) < np.inf
-
-
-def _check_kernel_matrix(K: np.ndarray) -> None:
-    """Refuse features or distances in place of a kernel, judging by some of the rows."""
-    if K.shape[0] != K.shape[1]:
-        raise ValueError(f"A precomputed kernel must be a square matrix, not of shape {K.shape}.")
-    step = len(K) // 64 + 1
-    rows, diagonal = K[::step], K.diagonal()
-    rounding = 1e-5 * np.abs(rows).max()
-    if np.abs(rows - K[:, ::step].T).max() > rounding:
-        raise ValueError("A precomputed kernel must be symmetric: pass k(X, X).")
-    if (2 * rows - diagonal[::step, None] - diagonal).max() > rounding:
-        raise ValueError(
-            "The precomputed matrix is not a kernel, since k(x,x) + k(y,y) < 2 k(x,y) for some "
-            "pair. If it holds distances d, pass exp(-d / sigma2)."
-        )
+def kernel_width(distances: Distances, sigma2: float | None) -> float | None:
+    """Return the σ² to use: by default the median distance, and None if the kernel has none."""
+    if distances.kernel not in KERNELS_WITH_WIDTH:
+        return None
+    return distances.typical if sigma2 is None else float(sigma2)

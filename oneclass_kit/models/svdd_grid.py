@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import validate_data
 
+from .._checks import check_nu, check_positive, refuse_unused
 from ..solvers.kernels import (
     KERNELS_WITH_WIDTH,
-    Distances,
     cross_distances,
     in_feature_space,
 )
@@ -19,9 +20,8 @@ from ..solvers.svdd_dual import (
     solve_for_each_nu,
     solve_svdd,
 )
-from .svdd import SVDD
-
-__all__ = ["SVDDPath", "SVDDTuner", "svdd_path"]
+from .svdd import SVDD, kernel_width
+from .svdd_input import check_sphere_options, kernel_rows, training_distances
 
 MAX_PATH_WEIGHTS = 50_000_000  # with their gradients, 800 MB
 
@@ -41,15 +41,18 @@ class SVDDTuner:
     """
 
     def __init__(self, X: ArrayLike, kernel: str = "rbf", tol: float = TOL) -> None:
+        check_positive(tol=tol)
+        self.distances = training_distances(X, kernel, keep=True)
         self._blank = SVDD(kernel=kernel, tol=tol)
-        self.distances = Distances(self._blank._training_rows(X), kernel, keep=True)
+        validate_data(self._blank, X, skip_check_array=True)  # notes the columns' names
         self._last: np.ndarray | None = None
 
     def fit(self, nu: float = 0.1, sigma2: float | None = None) -> SVDD:
         """Return a new fitted `SVDD`, started from the previous one."""
-        model = self._unfitted(nu, sigma2)._solve(self.distances, self._last)
-        self._last = model.alpha_
-        return model
+        model, width = self._unfitted(nu, sigma2), kernel_width(self.distances, sigma2)
+        sphere = solve_svdd(self.distances, float(nu), width, self._last, model.tol)
+        self._last = sphere.alpha
+        return model.with_solution(self.distances, sphere)
 
     def sigma2_grid(self, count: int = 30) -> np.ndarray:
         """Return widths on a log scale, from a hundredth to a hundred times the default."""
@@ -58,9 +61,15 @@ class SVDDTuner:
     def path(self, nus: ArrayLike, sigma2s: ArrayLike | None = None) -> "SVDDPath":
         """Fit every pair of ν and σ²; see `svdd_path`."""
         nus = _as_grid(nus, "nus")
-        sigma2s = _as_grid(self.sigma2_grid() if sigma2s is None else sigma2s, "sigma2s")
-        for end in (np.min, np.max):
-            self._unfitted(float(end(nus)), float(end(sigma2s)))
+        for nu in nus:
+            check_nu(nu)
+        if self.distances.kernel in KERNELS_WITH_WIDTH:
+            sigma2s = _as_grid(self.sigma2_grid() if sigma2s is None else sigma2s, "sigma2s")
+            for sigma2 in sigma2s:
+                check_positive(sigma2=sigma2)
+        else:
+            refuse_unused(f"the {self.distances.kernel} kernel has no width", sigma2s=sigma2s)
+            sigma2s = np.array([np.nan])
         if len(nus) * len(sigma2s) * len(self.distances) > MAX_PATH_WEIGHTS:
             raise ValueError(
                 f"A path holds at most {MAX_PATH_WEIGHTS:,} weights, one for each ν, σ² and "
@@ -71,7 +80,7 @@ class SVDDTuner:
     def _unfitted(self, nu: float, sigma2: float | None) -> SVDD:
         model = copy(self._blank)
         model.nu, model.sigma2 = nu, sigma2
-        model._check_parameters()
+        check_sphere_options(nu, model.kernel, sigma2)
         return model
 
 
@@ -95,8 +104,8 @@ class SVDDPath:
         self.support_fraction = np.count_nonzero(self.alphas, axis=2) / len(tuner.distances)
 
     def __getitem__(self, cell: tuple[int, int]) -> SVDD:
-        model = self._tuner._unfitted(float(self.nus[cell[0]]), float(self.sigma2s[cell[1]]))
-        return model._adopt(self._tuner.distances, self._solution(*cell))
+        model = self._tuner._unfitted(float(self.nus[cell[0]]), self._width(cell[1]))
+        return model.with_solution(self._tuner.distances, self._solution(*cell))
 
     @property
     def fits(self) -> list[list[SVDD]]:
@@ -113,7 +122,8 @@ class SVDDPath:
         distances = self._tuner.distances
         if distances.kernel == "precomputed":
             raise ValueError("For a precomputed kernel, call predict on path[i, j].")
-        rows = self._tuner._blank._rows(Z, reset=False)
+        rows = kernel_rows(Z, distances.kernel)
+        validate_data(self._tuner._blank, Z, reset=False, skip_check_array=True)
         spheres = (self._solution(i, j) for i, j in np.ndindex(self._n_iter.shape))
         limits = np.reshape([s.radius2 + s.objective for s in spheres], self._n_iter.shape)
         inside = np.zeros(limits.shape)
@@ -129,8 +139,7 @@ class SVDDPath:
         return SVDDSolution.at(alpha, gradient, self.nus[i], self._n_iter[i, j])
 
     def _width(self, j: int) -> float | None:
-        has_width = self._tuner.distances.kernel in KERNELS_WITH_WIDTH
-        return float(self.sigma2s[j]) if has_width else None
+        return None if np.isnan(self.sigma2s[j]) else float(self.sigma2s[j])
 
     def _solve(self, columns: np.ndarray) -> None:
         distances, tol = self._tuner.distances, self._tuner._blank.tol
@@ -166,7 +175,8 @@ def svdd_path(
     X : array-like of shape (n_samples, n_features)
     nus : array-like of floats in (0, 1]
     sigma2s : array-like of positive floats, optional
-        In any order. By default, 30 widths around the median distance.
+        In any order. By default, 30 widths around the median distance. A kernel without a
+        width takes none, and gives one column.
     kernel, tol
         As for `SVDD`.
 

@@ -1,6 +1,5 @@
 """SVDD around the core of a contaminated set, whose share of junk is not known."""
 
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +8,9 @@ from scipy.special import logsumexp
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._checks import check_positive
+from ..solvers.kernels import cross_distances
 from .svdd import SVDD
-
-__all__ = ["TrimmedSVDD"]
 
 MIN_SAMPLES = 5
 _SHRINKING = (0.7, 0.5, 0.35, 0.25, 0.25)  # the core's share in the first rounds
@@ -60,9 +59,8 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         rows = validate_data(
             self, X, dtype=[np.float64, np.float32], ensure_min_samples=MIN_SAMPLES
         )
-        if not (self.sigma2 is None or isinstance(self.sigma2, Real) and 0 < self.sigma2 < np.inf):
-            raise ValueError(f"sigma2 must be a positive number or None, not {self.sigma2!r}.")
-        distances = _squared_distances(rows, rows)
+        check_positive(sigma2=self.sigma2)
+        distances = cross_distances(rows, rows)
         distances = (distances + distances.T) / 2
         np.fill_diagonal(distances, 0)
         self.typical_ = float(np.median(distances[distances > 0])) if distances.any() else 1.0
@@ -83,7 +81,7 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
-        return self._scores(_squared_distances(rows, self.support_vectors_))
+        return self._scores(cross_distances(rows, self.support_vectors_))
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return the score above the threshold."""
@@ -131,15 +129,6 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
             if self.unrelated is not None:
                 threshold = min(threshold, _SURELY_ALIKE * (high + self.unrelated) - self.unrelated)
         return float(threshold)
-
-
-def _squared_distances(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """Work in the rows' own precision, about Y's mean, where rounding does least harm."""
-    centre = Y.mean(axis=0)
-    moved_y = Y - centre
-    moved_x = moved_y if X is Y else X - centre
-    lengths_x, lengths_y = (np.einsum("ij,ij->i", rows, rows) for rows in (moved_x, moved_y))
-    return np.maximum(lengths_x[:, None] + lengths_y - 2.0 * (moved_x @ moved_y.T), 0, dtype=float)
 
 
 def _nearness(distances: np.ndarray, core: np.ndarray) -> np.ndarray:

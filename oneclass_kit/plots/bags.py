@@ -7,8 +7,6 @@ from matplotlib.axes import Axes
 
 from .style import BLUE, COLORS, GREEN, GREY, axes_or_new
 
-__all__ = ["accuracy_dots", "bag_errors"]
-
 
 def bag_errors(
     errors: Sequence[np.ndarray],

@@ -7,8 +7,6 @@ from matplotlib.axes import Axes
 
 from .style import BLUE, ORANGE, axes_or_new
 
-__all__ = ["boundary"]
-
 
 def boundary(
     X: np.ndarray,

@@ -9,8 +9,6 @@ from matplotlib.axes import Axes
 from .galleries import gallery, outline, thumbnail
 from .style import BLUE, COLORS, GREEN, GREY, ORANGE, PURPLE, axes_or_new
 
-__all__ = ["compared_boxes", "compared_crops", "precision_recall_curves"]
-
 _METHOD_COLORS = {"saliency": GREY, "PCA": ORANGE, "RPCA": BLUE, "best": PURPLE}
 _BOX_COLORS = (ORANGE, BLUE, PURPLE)
 _CROP_SIDE = 64

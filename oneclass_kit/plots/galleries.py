@@ -12,8 +12,6 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from .style import GREEN, ORANGE, axes_or_new
 
-__all__ = ["gallery"]
-
 GAP = 6  # pixels between tiles
 LINE_HEIGHT = 16
 

@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 
 from .style import BLUE, COLORS, GREY, ORANGE, axes_or_new
 
-__all__ = ["grouped_bars", "named_curves", "score_histograms"]
-
 _LINE_STYLES = ("-", "--", "-.", ":")
 
 

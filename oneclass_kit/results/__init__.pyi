@@ -1,10 +1,6 @@
+from ..models.scaling import robust_scale as robust_scale
 from .discovery import Discovery as Discovery
-from .discovery import DiscoveryRound as DiscoveryRound
 from .instances import Instances as Instances
-from .instances import find_instances as find_instances
 from .low_rank import LowRankSplit as LowRankSplit
-from .low_rank import split_low_rank as split_low_rank
 from .outliers import Outliers as Outliers
-from .outliers import find_outliers as find_outliers
-from .outliers import robust_scale as robust_scale
 from .ranking import Ranking as Ranking

@@ -1,7 +1,6 @@
 """The object that a set of images has in common."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,24 +8,15 @@ import numpy as np
 from PIL import Image
 
 from .._progress import progress
-from ..datasets.images import ImageSet
+from ..io.images import Images, ImageSet, load_images
+from ..io.writing import PathLike, new_file, new_folder, place_in, write_csv
+from ..vision.discovery.choice import Detector, DiscoveryRound
 from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
-from .exports import PathLike, new_file, new_folder, place_in, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Discovery", "DiscoveryRound"]
-
 _CORNERS = ["x1", "y1", "x2", "y2"]
-
-
-@dataclass(frozen=True, eq=False)
-class DiscoveryRound:
-    """One round of the search: a box in each image, of shape (n, 4), and their template."""
-
-    boxes: np.ndarray
-    template: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,8 +34,8 @@ class Discovery:
     history : list of DiscoveryRound
     lam, rho : float and int
         The settings that Algorithm 1 ran with.
-    detector : callable
-        Takes images and returns their `Discovery`.
+    detector : Detector
+        What `detect` searches new images with.
     images : ImageSet or None
         None after `ok.load`, as a saved discovery holds no photograph.
     template_picture : 2-D ndarray or None
@@ -60,10 +50,23 @@ class Discovery:
     history: list[DiscoveryRound]
     lam: float | None
     rho: int
-    detector: Callable[[Any], "Discovery"]
+    detector: Detector
     images: ImageSet | None = None
     template_picture: np.ndarray | None = None
     sizes: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        images: ImageSet,
+        detections: list[np.ndarray],
+        detector: Detector,
+        history: list[DiscoveryRound],
+    ) -> "Discovery":
+        """Wrap what `detector` found in `images`, for display and export."""
+        template, lam, rho = detector.template, detector.lam, detector.rho
+        picture = detector.picture()
+        return cls(images.names, detections, template, history, lam, rho, detector, images, picture)
 
     def __post_init__(self) -> None:
         if self.images is not None:
@@ -89,9 +92,10 @@ class Discovery:
         """The reason for each file that was left out, by name."""
         return self.images.skipped if self.images else {}
 
-    def detect(self, new_images: Any) -> "Discovery":
+    def detect(self, new_images: Images) -> "Discovery":
         """Find the same object in other images, given as to `load_images`."""
-        return self.detector(new_images)
+        images = load_images(new_images)
+        return Discovery.of(images, self.detector.detect(images), self.detector, [])
 
     def table(self, threshold: float | None = None) -> "pd.DataFrame":
         """Return a row of ``name x1 y1 x2 y2 score`` for each box.

@@ -47,11 +47,16 @@ def gallery_picture(
     return Picture(buffer.getvalue(), caption)
 
 
-def page_of(items: Any, page: int, size: int) -> tuple[Any, str]:
+def page_count(n_items: int, size: int) -> int:
+    """Count the pages that `n_items` fill, which are at least one."""
+    return max(1, math.ceil(n_items / size))
+
+
+def page_of(items: np.ndarray, page: int, size: int) -> tuple[np.ndarray, str]:
     """Return the items on a page, counted from 1, and that page's caption."""
     if size < 1:
         raise ValueError(f"A page holds at least one image, not {size}.")
-    n_pages = max(1, math.ceil(len(items) / size))
+    n_pages = page_count(len(items), size)
     if not 1 <= page <= n_pages:
         raise ValueError(f"There is no page {page}. Pages run from 1 to {n_pages}.")
     return items[(page - 1) * size : page * size], f"Page {page} of {n_pages}"

@@ -1,23 +1,16 @@
-"""From a matrix or a clip to its low-rank and sparse parts."""
+"""The low-rank and sparse parts of a matrix or a clip."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from .._progress import progress
-from ..datasets.frames import Frames, load_frames
-from ..datasets.images import ImageSet
-from ..datasets.tables import Table, load_table
-from ..solvers.pursuit import rpca
+from ..io.frames import Frames
+from ..io.tables import Table
+from ..io.writing import PathLike, new_folder, place_in, write_csv
 from .display import gallery_picture
-from .exports import PathLike, new_folder, place_in, write_csv
-
-__all__ = ["LowRankSplit", "split_low_rank"]
 
 _FRAMES_SHOWN = 6
 
@@ -82,42 +75,3 @@ class LowRankSplit:
     @cached_property
     def _white(self) -> float:
         return max(1.0, float(np.nanmax(self.data)))
-
-
-def split_low_rank(source: Any, lam: float | None = None, **options: Any) -> LowRankSplit:
-    """Split a matrix, or the frames of a fixed camera, into low rank plus sparse.
-
-    Parameters
-    ----------
-    source
-        A table as for `load_table`, whose empty cells are filled in by the low-rank part; frames
-        as for `load_frames`; or an array of shape (n_frames, height, width).
-    lam : float, optional
-        The weight on the sparse part. A smaller one gives a lower rank.
-    **options
-        For `rpca`, such as `tol`.
-
-    Returns
-    -------
-    LowRankSplit
-    """
-    read: Table | Frames | None = None
-    if _is_clip(source):
-        read = load_frames(source)
-        data = read.frames
-    elif not isinstance(source, Table) and np.ndim(source) == 3:
-        data = np.asarray(source, dtype=float)
-    else:
-        read = load_table(source, allow_missing=True)
-        data = read.data
-    parts = rpca(data.reshape(len(data), -1), lam, **options)
-    low_rank, sparse = parts.low_rank.reshape(data.shape), parts.sparse.reshape(data.shape)
-    return LowRankSplit(data, low_rank, sparse, parts.rank, parts.lam, read)
-
-
-def _is_clip(source: Any) -> bool:
-    if isinstance(source, str | os.PathLike):
-        return Path(source).expanduser().is_dir()
-    if isinstance(source, list | tuple | np.ndarray) and len(source):
-        return isinstance(source[0], str | os.PathLike) or np.ndim(source[0]) == 3
-    return isinstance(source, Frames | ImageSet)

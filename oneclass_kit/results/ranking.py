@@ -2,20 +2,19 @@
 
 import shutil
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from .._progress import progress
-from ..datasets.images import ImageSet
+from ..io.images import ImageSet
+from ..io.writing import PathLike, new_folder, place_in, write_csv
+from ..vision.ranking.ranker import ImageRanker
 from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
-from .exports import PathLike, new_folder, place_in, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = ["Ranking"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,16 +26,13 @@ class Ranking:
     images : ImageSet
     scores : ndarray of shape (n,)
         In the order of `names`. Larger is more typical.
-    threshold : float
-        The lowest score that is kept.
-    model : ImageRanker or None
+    model : ImageRanker
         The fitted ranker, for `ok.save` and for new images.
     """
 
     images: ImageSet
     scores: np.ndarray
-    threshold: float = 0.0
-    model: Any = None
+    model: ImageRanker
     _thumbnails: dict[int, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -47,6 +43,11 @@ class Ranking:
     def names(self) -> list[str]:
         """The name of each image."""
         return self.images.names
+
+    @property
+    def threshold(self) -> float:
+        """The lowest score that is kept."""
+        return self.model.threshold_
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -65,7 +66,7 @@ class Ranking:
 
     def with_threshold(self, threshold: float) -> "Ranking":
         """Return the same ranking, cut at another score."""
-        return replace(self, threshold=threshold)
+        return replace(self, model=self.model.with_threshold(threshold))
 
     def table(self) -> "pd.DataFrame":
         """Return ``rank name score kept duplicate_of``, most typical first."""

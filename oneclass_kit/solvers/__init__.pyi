@@ -1,9 +1,6 @@
 from .chi2 import chi2_distance as chi2_distance
 from .kernels import Distances as Distances
-from .l1 import L1Result as L1Result
-from .l1 import l1_best_errors as l1_best_errors
 from .l1 import l1_regression as l1_regression
-from .pursuit import RPCAResult as RPCAResult
+from .l1_bags import l1_best_errors as l1_best_errors
 from .pursuit import rpca as rpca
-from .svdd_dual import SVDDSolution as SVDDSolution
 from .svdd_dual import solve_svdd as solve_svdd

@@ -10,12 +10,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._jit import jit
 from .._parallel import in_threads, one_blas_thread
-from ._euclidean import Euclidean
-from .chi2 import chi2_between
-
-__all__ = ["Distances"]
+from ._fast.chi2 import chi2_between
+from ._fast.euclidean import Euclidean, saturate
 
 KERNELS = ("rbf", "chi2", "linear", "precomputed")
 KERNELS_WITH_WIDTH = ("rbf", "chi2")
@@ -112,12 +109,12 @@ class Distances:
 def in_feature_space(distances: np.ndarray, sigma2: float | None) -> np.ndarray:
     """Turn contiguous distances d into 2 - 2 exp(-d/σ²), in place. Without a σ² they stay."""
     if sigma2 is not None:
-        _saturate(distances.reshape(-1), 1 / sigma2)
+        saturate(distances.reshape(-1), 1 / sigma2)
     return distances
 
 
-def cross_distances(rows: np.ndarray, points: np.ndarray, kernel: str) -> np.ndarray:
-    """Return the distances from each of `rows` to each of `points`."""
+def cross_distances(rows: np.ndarray, points: np.ndarray, kernel: str = "rbf") -> np.ndarray:
+    """Return χ², or else the squared distance, from each of `rows` to each of `points`."""
     if kernel == "chi2":
         return chi2_between(rows, points)
     return Euclidean(points).from_rows(rows)(slice(None))
@@ -125,15 +122,3 @@ def cross_distances(rows: np.ndarray, points: np.ndarray, kernel: str) -> np.nda
 
 def _slices(length: int, step: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, length, step)]
-
-
-@jit(fastmath={"contract"})
-def _saturate(distances: np.ndarray, rate: float) -> None:
-    """Replace d by -2 expm1(-rate * d), to 13 digits, in a form that vectorises."""
-    for i in range(len(distances)):
-        x = max(distances[i] * (-rate / 32), -40 / 32)
-        y = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880)))
-        y = x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * y)))))
-        for _ in range(5):
-            y *= y + 2  # expm1(2x) from expm1(x)
-        distances[i] = -2 * y

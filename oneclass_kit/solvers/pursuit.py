@@ -2,15 +2,12 @@
 
 import warnings
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._admm import ADMM
-from ._matrices import as_matrix
-
-__all__ = ["RPCAResult", "rpca"]
+from .._checks import as_matrix, check_counts, check_positive
+from .admm import ADMM
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +103,7 @@ def rpca(
     >>> result.rank, np.argwhere(result.sparse).tolist()
     (1, [[3, 4]])
     """
-    X = as_matrix(X, "X")
+    X = as_matrix(X, "X", gaps=True)
     _check_options(X, lam, tol, max_iter, warm_start)
     lam = max(X.shape) ** -0.5 if lam is None else float(lam)
     turn = np.transpose if X.shape[0] > X.shape[1] else np.asarray  # solve the wide problem
@@ -150,11 +147,8 @@ def _check_options(
 ) -> None:
     if X.size == 0:
         raise ValueError(f"X has shape {X.shape}. It needs at least one row and one column.")
-    for name, value in [("lam", 1.0 if lam is None else lam), ("tol", tol)]:
-        if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            raise ValueError(f"{name} must be a positive, finite number, not {value!r}.")
-    if not isinstance(max_iter, Integral) or max_iter < 1:
-        raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter!r}.")
+    check_positive(lam=lam, tol=tol)
+    check_counts(max_iter=max_iter)
     if warm_start is not None and not isinstance(warm_start, RPCAResult):
         raise TypeError(f"warm_start must be an earlier result of rpca, not {warm_start!r}.")
     if warm_start is not None and warm_start.low_rank.shape != X.shape:

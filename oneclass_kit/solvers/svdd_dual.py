@@ -14,16 +14,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._jit import jit
+from ._fast.smo import allowed_violation, smo, smo_for_each
 from .kernels import MAX_KEPT, Distances, in_feature_space
-
-__all__ = ["SVDDSolution", "solve_svdd"]
 
 TOL = 1e-3
 MAX_ITER = 10_000_000
 _WORK_PER_CALL = 200_000_000  # steps times samples between two chances to see an interrupt
 _MAX_WORKING_SET = 3000
-_INDEX_BITS = 2**13 - 1  # covers every matrix that SMO is given
 _ROUNDING = 1e-10
 
 
@@ -112,7 +109,7 @@ def solve_svdd(
     gradient = distances.weighted_sums(support, alpha[support], sigma2)
     n_iter, size = 0, 100
     while True:
-        allowed = _allowed_violation(alpha, gradient, tol)
+        allowed = allowed_violation(alpha, gradient, tol)
         takers, givers = np.flatnonzero(alpha < cap), np.flatnonzero(alpha)
         if not len(takers) or gradient[takers].max() - gradient[givers].min() <= allowed:
             break
@@ -123,7 +120,7 @@ def solve_svdd(
         D = in_feature_space(distances.among(chosen), sigma2)
         weights, local_gradient = alpha[chosen], gradient[chosen]
         budget = min(max_iter - n_iter, _WORK_PER_CALL // len(chosen))
-        n_iter += max(1, _smo(D, weights, local_gradient, float(cap), allowed / 2, budget))
+        n_iter += max(1, smo(D, weights, local_gradient, float(cap), allowed / 2, budget))
         change = weights - alpha[chosen]
         moved = np.flatnonzero(change)
         if not len(moved):  # what is left is rounding
@@ -150,7 +147,7 @@ def solve_for_each_nu(
     caps = weight_cap(nus, len(D))
     n_iter = np.zeros(len(nus), np.int64)
     budget = _WORK_PER_CALL // (len(D) * len(nus)) + 1
-    while not _smo_for_each(D, alphas, gradients, caps, tol, budget, n_iter):
+    while not smo_for_each(D, alphas, gradients, caps, tol, budget, n_iter):
         if n_iter.max() >= max_iter:
             _warn_unconverged(max_iter)
             break
@@ -202,85 +199,3 @@ def _warn_unconverged(max_iter: int) -> None:
 
     message = f"SVDD did not converge in {max_iter} steps: raise max_iter or tol."
     warnings.warn(message, ConvergenceWarning, stacklevel=3)
-
-
-@jit
-def _allowed_violation(alpha: np.ndarray, gradient: np.ndarray, tol: float) -> float:
-    """Scale `tol` by the largest weight, since a narrow kernel's distances differ by no more."""
-    largest = spread = farthest = 0.0
-    for i in range(len(alpha)):
-        largest = max(largest, alpha[i])
-        spread += alpha[i] * gradient[i]
-        farthest = max(farthest, gradient[i])
-    return max(tol * largest * spread, 1e-11 * farthest)  # never ask for less than rounding
-
-
-@jit
-def _smo_for_each(
-    D: np.ndarray,
-    alphas: np.ndarray,
-    gradients: np.ndarray,
-    caps: np.ndarray,
-    tol: float,
-    budget: int,
-    n_iter: np.ndarray,
-) -> bool:
-    """Give each problem up to `budget` more steps, and say whether all are solved."""
-    solved = True
-    for row in range(len(caps)):
-        left, steps = budget, 1
-        while steps and left:  # what is allowed changes with the solution
-            allowed = _allowed_violation(alphas[row], gradients[row], tol)
-            steps = _smo(D, alphas[row], gradients[row], caps[row], allowed, left)
-            left -= steps
-        n_iter[row] += budget - left
-        solved &= left > 0
-    return solved
-
-
-@jit(inline="always")
-def _ranked(value: float, index: int) -> np.int64:
-    """Pack a positive value with its index: an integer maximum vectorises, and argmax doesn't."""
-    return np.float64(value).view(np.int64) & ~_INDEX_BITS | index
-
-
-@jit
-def _smo(
-    D: np.ndarray,
-    alpha: np.ndarray,
-    gradient: np.ndarray,
-    cap: float,
-    allowed: float,
-    budget: int,
-) -> int:
-    """Improve `alpha` and `gradient` in place by up to `budget` steps; return how many."""
-    n = len(alpha)
-    taker = giver = 0
-    moved = 0.0
-    for step in range(budget + 1):
-        best = -1
-        for k in range(n):
-            value = gradient[k] + moved * (D[taker, k] - D[giver, k])
-            gradient[k] = value
-            best = max(best, _ranked(value, k) if alpha[k] < cap else -1)
-        if best < 0 or step == budget:
-            return step
-        taker = best & _INDEX_BITS
-
-        # The partner is the one that gains most (Fan, Chen and Lin's second-order choice).
-        best, farthest, n_violating = -1, gradient[taker], 0
-        for k in range(n):
-            gap = farthest - gradient[k] if alpha[k] > 0 else 0.0
-            n_violating += gap > allowed
-            gain = gap * (gap / max(D[taker, k], 1e-3 * allowed))
-            best = max(best, _ranked(gain, k) if gap > 0 else -1)
-        if not n_violating:
-            return step
-        giver = best & _INDEX_BITS
-
-        room = cap - alpha[taker]
-        moved = min((farthest - gradient[giver]) / (2 * D[taker, giver]), room, alpha[giver])
-        # Land exactly on a bound, so that rounding leaves no false support vector.
-        alpha[taker] = cap if room - moved < 1e-13 * room else alpha[taker] + moved
-        alpha[giver] = 0.0 if alpha[giver] - moved < 1e-11 * moved else alpha[giver] - moved
-    return budget

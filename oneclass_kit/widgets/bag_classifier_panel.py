@@ -12,8 +12,6 @@ from .controls import slider
 from .panel import Panel
 from .score_strip import draw_strip, lay_out_strip
 
-__all__ = ["BagClassifierPanel"]
-
 MOST_RHO = 4
 
 
@@ -30,11 +28,11 @@ class BagClassifierPanel(Panel):
         Needed unless `bags` carries its labels.
     rho : int
     **options
-        Further arguments of `MILClassifier`, whose recipe is here "paper" by default.
+        Further arguments of `SubspaceClassifier`.
 
     Attributes
     ----------
-    model : MILClassifier
+    model : SubspaceClassifier
     train_bags, train_y, test_bags, test_y
         The split.
     """
@@ -50,8 +48,7 @@ class BagClassifierPanel(Panel):
             getattr(bags, "bags", bags), np.asarray(y), test_size=0.3, stratify=y, random_state=0
         )
         self._fits: dict[int, Any] = {}
-        fixed = {"recipe": "paper"} | options
-        super().__init__({"rho": slider("ρ", rho, 1, MOST_RHO)}, fixed=fixed)
+        super().__init__({"rho": slider("ρ", rho, 1, MOST_RHO)}, fixed=options)
 
     def lay_out(self, figure: Figure) -> None:
         self._strips = figure.subplots(1, 2, sharey=True)
@@ -62,7 +59,7 @@ class BagClassifierPanel(Panel):
 
     def solve(self, rho: int, **options: Any) -> Any:
         if rho not in self._fits:
-            model = models.MILClassifier(rho=rho, **options)
+            model = models.SubspaceClassifier(rho=rho, **options)
             self._fits[rho] = model.fit(self.train_bags, self.train_y)
         model = self._fits[rho]
         self._decisions = [
@@ -80,4 +77,4 @@ class BagClassifierPanel(Panel):
         return {"training accuracy": train, "test accuracy": test}
 
     def reproduce(self, arguments: str) -> str:
-        return f"ok.MILClassifier({arguments}).fit(panel.train_bags, panel.train_y)"
+        return f"ok.models.SubspaceClassifier({arguments}).fit(panel.train_bags, panel.train_y)"

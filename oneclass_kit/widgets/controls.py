@@ -7,8 +7,6 @@ from typing import Any
 
 import ipywidgets
 
-__all__ = ["log_slider", "slider"]
-
 Marks = Mapping[str, float | tuple[float, float]]
 
 

@@ -7,18 +7,17 @@ from matplotlib.figure import Figure
 
 from .. import datasets
 from ..experiments.detection_metrics import best_overlaps
+from ..jobs.discovery import discover_in
 from ..plots.galleries import outline
 from ..plots.style import GREEN, ORANGE, SKY
 from ..results.discovery import Discovery
-from ..vision.bags_of_windows import WindowBags
-from ..vision.discovery import discover_in, window_bags
+from ..vision.discovery.proposals import window_bags
+from ..vision.discovery.windows import WindowBags
 from .canvas import Bitmap, axes_at, colored, picture_axes
 from .controls import slider
 from .lam_scale import lam_marks, lam_slider
 from .pages import Pages
 from .panel import Panel
-
-__all__ = ["DiscoveryPanel"]
 
 MOST_RHO = 3
 TEMPLATE_SIDE = 190

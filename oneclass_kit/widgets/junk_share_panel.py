@@ -16,8 +16,6 @@ from .panel import Panel
 from .score_strip import draw_strip, lay_out_strip
 from .sphere import nu_slider
 
-__all__ = ["JunkSharePanel"]
-
 MOST_JUNK = 0.8
 
 

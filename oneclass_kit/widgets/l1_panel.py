@@ -13,8 +13,6 @@ from .canvas import Bitmap, colored, picture_axes
 from .controls import slider
 from .panel import Panel
 
-__all__ = ["L1Panel"]
-
 MOST_CORRUPTION = 0.8
 
 

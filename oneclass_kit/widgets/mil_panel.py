@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .. import datasets
-from ..models._bags import check_bags
+from ..io.bags import load_bags
+from ..models.bags import check_bags
 from ..models.one_class_mil import OneClassMIL, Round
 from ..plots.style import BLUE, GREEN, GREY
 from ..solvers.pursuit import rpca
@@ -16,8 +17,6 @@ from .canvas import legend_above
 from .controls import slider
 from .lam_scale import lam_marks, lam_slider, sparsity
 from .panel import Panel
-
-__all__ = ["MILPanel"]
 
 MOST_RHO = 4
 DOT: dict[str, Any] = {"linestyle": "", "marker": ".", "markersize": 4, "color": GREY}
@@ -67,7 +66,7 @@ class MILPanel(Panel):
                 {"n_init": 1, "max_iter": 10} | options,
             )
         elif isinstance(bags, str | PathLike):
-            bags = datasets.load_bags(bags)
+            bags = load_bags(bags)
         truth = getattr(bags, "is_positive", None) if truth is None else truth
         labels, bags = getattr(bags, "labels", None), getattr(bags, "bags", bags)
         used = range(len(bags)) if labels is None else np.flatnonzero(labels)
@@ -80,13 +79,15 @@ class MILPanel(Panel):
         self._options: dict[str, Any] = {"random_state": 0} | options
         lam = self._low_rank_lam(rho) if lam is None else lam
         shape = int(np.minimum(sizes, rho).sum()), self.bags[0].shape[1]
+        # The slider always gives a λ, so the highest rank is for the button alone.
+        fixed = {name: value for name, value in self._options.items() if name != "max_rank"}
         controls = {
             "lam": lam_slider(lam, *shape),
             "rho": slider("ρ", rho, 1, min(MOST_RHO, max(sizes))),
             "round": slider("round", 0, 0, 1),
         }
         super().__init__(
-            controls, view_only=["round"], marks={"lam": lam_marks(*shape)}, fixed=self._options
+            controls, view_only=["round"], marks={"lam": lam_marks(*shape)}, fixed=fixed
         )
 
     def lay_out(self, figure: Figure) -> None:

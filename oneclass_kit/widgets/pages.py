@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from .._parallel import parallel_map
-from ..datasets.images import ImageSet
+from ..io.images import ImageSet
 from ..plots.galleries import GAP, LINE_HEIGHT, contact_sheet, thumbnail
+from ..results.display import page_count, page_of
 from .canvas import Bitmap
 from .controls import slider
 
@@ -27,9 +28,9 @@ class Pages:
             description="Thumbnails",
         )
         self._cell = (SIDE, max(len(small) for small in self._thumbnails))
-        rows = min(rows, -(-len(images) // columns))
+        rows = min(rows, page_count(len(images), columns))
         self.size = (columns * (SIDE + GAP), rows * (self._cell[1] + 2 * LINE_HEIGHT + GAP))
-        n_pages = -(-len(images) // self._per_page)
+        n_pages = page_count(len(images), self._per_page)
         self.controls: dict[str, ipywidgets.ValueWidget] = (
             {"page": slider("page", 1, 1, n_pages)} if n_pages > 1 else {}
         )
@@ -37,7 +38,7 @@ class Pages:
     def shown(self, order: np.ndarray) -> np.ndarray:
         """Return the part of `order` that is on the current page."""
         page = self.controls["page"].value if self.controls else 1
-        return order[(page - 1) * self._per_page : page * self._per_page]
+        return page_of(order, page, self._per_page)[0]
 
     def tile(self, index: int) -> Image.Image:
         """Return a fresh copy of one thumbnail, to draw on."""

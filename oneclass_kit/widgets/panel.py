@@ -16,8 +16,6 @@ from .canvas import Canvas
 from .controls import Marks, ends, is_same, place
 from .view import View, still_picture
 
-__all__ = ["Panel"]
-
 SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
 
 

@@ -8,16 +8,15 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from .. import datasets
+from ..io.images import load_images
 from ..plots.style import BLUE, ORANGE
 from ..results.ranking import Ranking
-from ..vision.ranker import ImageRanker
+from ..vision.ranking.ranker import ImageRanker
 from .canvas import axes_at, legend_above
 from .controls import is_same, slider
 from .pages import Pages
 from .panel import Panel
 from .sphere import SIGNS, nu_slider, shares, sigma2_slider
-
-__all__ = ["RankerPanel"]
 
 CURVE_HEIGHT = 120
 
@@ -58,7 +57,7 @@ class RankerPanel(Panel):
         background: Any = None,
         **options: Any,
     ) -> None:
-        self.images = datasets.load_images(
+        self.images = load_images(
             datasets.contaminated_category(48).images if images is None else images
         )
         self._has_background = background is not None
@@ -91,9 +90,7 @@ class RankerPanel(Panel):
     @property
     def result(self) -> Ranking:
         """The ranking at the current settings, to export. Its model cuts at `threshold`."""
-        model = copy(self.model)
-        model.threshold_, model.keep_ = self.threshold, model.scores_ >= self.threshold
-        return Ranking(self.images, model.scores_, self.threshold, model)
+        return Ranking(self.images, self.model.scores_, self.model.with_threshold(self.threshold))
 
     def lay_out(self, figure: Figure) -> None:
         self._curve = axes_at(figure, 60, 22, self.size[0] - 75, CURVE_HEIGHT - 66)

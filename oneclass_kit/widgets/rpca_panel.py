@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .. import datasets
+from .._checks import as_matrix
+from ..io.frames import Frames, load_frames
+from ..io.tables import load_table
 from ..models.robust_pca import RobustPCA
 from ..plots.style import BLUE, GREY
-from ..solvers._matrices import as_matrix
 from .canvas import Bitmap, colored, picture_axes
 from .controls import slider
 from .lam_scale import lam_marks, lam_slider, sparsity
 from .panel import Panel
-
-__all__ = ["RPCAPanel"]
 
 TOLERANCE = 1e-4  # a duality gap that the eye cannot tell from the optimum
 SHOWN_SIDE = 400  # of a larger matrix, evenly spaced rows and columns are shown
@@ -51,13 +50,13 @@ class RPCAPanel(Panel):
         if X is None:
             X = _planted_matrix()
         elif isinstance(X, str | PathLike) and Path(X).is_file():
-            X = datasets.load_table(X, allow_missing=True).data
-        elif isinstance(X, str | PathLike | datasets.Frames):
-            frames = X if isinstance(X, datasets.Frames) else datasets.load_frames(X)
+            X = load_table(X, allow_missing=True).data
+        elif isinstance(X, str | PathLike | Frames):
+            frames = X if isinstance(X, Frames) else load_frames(X)
             X, frame_shape = frames.data, frames.shape
         if np.ndim(X) == 3:
             X, frame_shape = np.reshape(X, (len(X), -1)), np.shape(X)[1:]
-        self.X, self.frame_shape = as_matrix(X, "X"), frame_shape
+        self.X, self.frame_shape = as_matrix(X, "X", gaps=True), frame_shape
         n, d = self.X.shape
         if frame_shape is not None and np.prod(frame_shape) != d:
             raise ValueError(f"frame_shape={frame_shape} does not hold the {d} entries of a row.")

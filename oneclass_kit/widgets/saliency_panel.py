@@ -6,15 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .. import datasets
+from ..io.images import load_images
 from ..plots.galleries import outline, thumbnail
 from ..plots.style import ORANGE, SKY
-from ..vision.oriented_gradients import hog, hog_picture
-from ..vision.saliency import salient_windows
+from ..vision.features.hog import hog, hog_picture
+from ..vision.features.saliency import salient_windows
 from .canvas import Bitmap, colored, picture_axes
 from .controls import slider
 from .panel import Panel
-
-__all__ = ["SaliencyPanel"]
 
 MOST_WINDOWS = 50
 WORKING_SIDE = 256  # of the copy whose HoG is drawn
@@ -41,7 +40,7 @@ class SaliencyPanel(Panel):
     size = (860, 340)
 
     def __init__(self, image: Any = None, *, windows: int = 10, cell_size: int = 8) -> None:
-        images = datasets.load_images(datasets.face_scenes(1).images if image is None else [image])
+        images = load_images(datasets.face_scenes(1).images if image is None else [image])
         self.image, self._small = images[0], images.read(0, WORKING_SIDE)
         self._windows = salient_windows(self.image, max(windows, MOST_WINDOWS))
         controls = {

@@ -9,13 +9,11 @@ from numpy.typing import ArrayLike
 from .. import datasets, models
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
+from ..models.svdd_rules import require_width
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
-from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import legend_above
 from .panel import Panel
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
-
-__all__ = ["SelectionPanel"]
 
 STYLES: dict[str, dict[str, Any]] = {
     "support share": {"color": BLUE},
@@ -56,8 +54,7 @@ class SelectionPanel(Panel):
         nu: float = 0.1,
         sigma2: float | None = None,
     ) -> None:
-        if kernel not in KERNELS_WITH_WIDTH:
-            raise ValueError(f"Only the kernels {KERNELS_WITH_WIDTH} have a σ², not {kernel!r}.")
+        require_width(kernel)
         if X is None:
             digits = datasets.digits()
             X, background = digits.data[digits.target == 3], digits.data[digits.target != 3][:200]

@@ -6,6 +6,7 @@ import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._checks import check_nu
 from ..models.svdd import SVDD
 from ..plots.style import BLUE, ORANGE
 from .canvas import legend_above
@@ -17,8 +18,7 @@ SIGMA2_REACH = 100  # the slider runs this factor to either side of a typical di
 
 def nu_slider(nu: float) -> ipywidgets.FloatSlider:
     """Range ν over all shares."""
-    if not 0 < nu <= 1:
-        raise ValueError(f"nu is a share of the samples, in (0, 1], not {nu!r}.")
+    check_nu(nu)
     return slider("ν", nu, 0.01, 1.0, step=0.01)
 
 

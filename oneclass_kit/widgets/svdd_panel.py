@@ -9,17 +9,16 @@ from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.decomposition import PCA
 
-from .. import datasets, models
+from .. import models
+from ..io.tables import load_table
+from ..models.scaling import robust_scale
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
 from ..plots.style import BLUE, ORANGE
-from ..results.outliers import robust_scale
 from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import Bitmap, legend_above
 from .panel import Panel
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
-
-__all__ = ["SVDDPanel"]
 
 GRID = (72, 44)  # points across and up at which the boundary is evaluated
 MOST_DOTS = 3000
@@ -69,7 +68,7 @@ class SVDDPanel(Panel):
         self._labels = ["first column", "second column"]
         is_table = isinstance(X, str | PathLike) or hasattr(X, "columns")
         if is_table:
-            table = datasets.load_table(X)
+            table = load_table(X)
             X, self._labels = table.data, table.columns
         elif X is None:
             X = _crescents()

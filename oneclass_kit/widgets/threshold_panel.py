@@ -9,12 +9,10 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..experiments.detection_metrics import match_detections
 from ..plots.style import BLUE
-from ..vision.saliency import salient_windows
+from ..vision.features.saliency import salient_windows
 from .controls import slider
 from .panel import Panel
 from .score_strip import draw_strip, lay_out_strip
-
-__all__ = ["ThresholdPanel"]
 
 
 class ThresholdPanel(Panel):

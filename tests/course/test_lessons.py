@@ -11,8 +11,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from PIL import Image
 
-from oneclass_kit.course import copy_lessons, lesson_paths, lessons, outputs, website
+from oneclass_kit.course import copy_lessons, lesson_paths, lessons
 from oneclass_kit.course.cli import main
+from tools import outputs, website
 
 each_lesson = pytest.mark.parametrize("path", lesson_paths(), ids=lambda path: path.stem)
 

@@ -19,11 +19,13 @@ def test_the_loop_corrects_starting_windows_that_are_mostly_wrong(faces):
 
 def test_tables_put_measured_figures_beside_printed_ones(faces):
     overlap, ap = faces.overlaps("PCA").mean(), faces.curve("RPCA").average_precision()
-    assert f"| PCA | 65.9 | {100 * overlap:.1f} |" in experiments.overlap_table(faces)
-    assert f"| RPCA | 0.780 | {ap:.3f} |" in experiments.average_precision_table({"Bottles": faces})
-    assert "0.709 / 0.763" in experiments.detection_rate_table({"Bottles": faces})
-    assert "printed" not in experiments.detection_rate_table({"scenes": faces})
-    assert experiments.window_recall_table({"scenes": faces}).endswith("| 1.00 |")
+    assert experiments.overlap_table(faces).loc["PCA"].tolist() == [65.88, 100 * overlap]
+    precisions = experiments.average_precision_table({"Bottles": faces})
+    assert precisions.loc["Bottles", "RPCA"].tolist()[:2] == [0.780, ap]
+    rates = experiments.detection_rate_table({"Bottles": faces})
+    assert rates.loc["printed: RPCA"].tolist() == [0.709, 0.763]
+    assert list(experiments.detection_rate_table({"scenes": faces}).index) == list(faces.detections)
+    assert experiments.window_recall_table({"scenes": faces}).loc["scenes", "150"] == 1
 
 
 def test_figures_name_each_method(faces):

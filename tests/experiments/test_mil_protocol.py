@@ -13,13 +13,13 @@ def test_the_protocol_agrees_with_scikit_learns_cross_validation():
     folds = StratifiedKFold(2, shuffle=True, random_state=7)
     for method, model in {
         "Default": ok.MILClassifier(),
-        "PCA, profile": ok.MILClassifier("paper", "pca", summary="profile"),
+        "PCA, profile": ok.models.SubspaceClassifier("pca", summary="profile"),
     }.items():
         expected = cross_val_predict(model, bags, y, cv=folds) == y
         np.testing.assert_array_equal(result.correct[method], [expected])
-    assert (
-        "| *miGraph, printed* | *88.9* |" in protocol.summarise({"Musk1": result})["mil-accuracy"]
-    )
+    accuracy = protocol.summarise({"Musk1": result})["mil-accuracy"]["Musk1"]
+    assert accuracy["miGraph, printed"] == 88.9
+    assert accuracy["Default"] == 100 * result.correct["Default"].mean()
 
 
 def test_a_difference_worked_by_hand():
@@ -27,7 +27,7 @@ def test_a_difference_worked_by_hand():
     result = protocol.BagComparison(correct, {})
     # The gains are 0, 0, 100 and 0: a mean of 25, a deviation of 50, a standard error of 25.
     assert protocol.bag_difference({"Fox": result}, "a", "b") == pytest.approx((25, 1.96 * 25))
-    assert "| a | 75.0 ± 0.0 | 75.0 ± 0.0 |" in protocol.bag_accuracy_table({"Fox": result})
+    assert protocol.bag_accuracy_table({"Fox": result}).loc["a"].tolist() == [75, 75, 0]
 
 
 @pytest.mark.public_data

@@ -78,9 +78,7 @@ def test_the_default_halves_the_error_of_the_paper_on_built_in_data():
     results = experiments.compare_rankers(methods, ["face"], [0])
     paper, default = (results["face"][0][method].error for method in methods)
     assert default < paper / 2
-    assert f"| Default | {default:.1f} | {default:.1f} |" in experiments.web_error_table(
-        results, methods
-    )
+    assert experiments.web_error_table(results, methods).loc["Default"].tolist() == [default] * 2
 
 
 def test_a_raw_order_does_not_favour_good_images():

@@ -8,9 +8,9 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.svm import SVC
 
 import oneclass_kit as ok
-from oneclass_kit.models import InstanceSVM, MIGraph, WitnessSVM
+from oneclass_kit.models import InstanceSVM, MIGraph, SubspaceClassifier, WitnessSVM
 
-QUICK_PAPER = ok.MILClassifier("paper", rho=1, n_init=1)
+QUICK_PAPER = SubspaceClassifier(rho=1, n_init=1)
 # At a large C, mi-SVM memorises its starting labels on these bags and never changes them.
 MODELS = [ok.MILClassifier(), QUICK_PAPER, InstanceSVM(C=0.3), WitnessSVM(), MIGraph()]
 
@@ -53,17 +53,16 @@ def test_the_papers_recipe_finds_a_planted_subspace_and_its_control_cannot():
         np.delete(bag, marks.argmin() if label else marks.argmax(), axis=0)
         for bag, marks, label in zip(data.bags, data.is_positive, y, strict=True)
     ]
-    model = ok.MILClassifier("paper").fit(bags[:80], y[:80])
-    control = ok.MILClassifier("paper", None).fit(bags[:80], y[:80])
+    model = SubspaceClassifier().fit(bags[:80], y[:80])
+    control = SubspaceClassifier(None).fit(bags[:80], y[:80])
     assert len(model.one_class_.labels_) == 40 and model.rho_ in (1, 3)
     assert model.score(bags[80:], y[80:]) >= 0.85 > control.score(bags[80:], y[80:])
     assert ok.MILClassifier().fit(bags[:80], y[:80]).score(bags[80:], y[80:]) >= 0.85
 
 
-@pytest.mark.parametrize("recipe", ["paper", "best"])
-def test_a_variant_equals_a_fresh_fit(recipe):
+def test_another_summary_equals_a_fresh_fit():
     bags, y = witness_bags(0, 30)
-    variant = clone(QUICK_PAPER).fit(bags, y).variant(recipe, "profile")
+    variant = clone(QUICK_PAPER).fit(bags, y).with_summary("profile")
     fresh = clone(variant).fit(bags, y)
     np.testing.assert_allclose(variant.decision_function(bags), fresh.decision_function(bags))
 
@@ -112,8 +111,10 @@ def test_bad_input_is_named():
         (ok.MILClassifier(), bags, [0, 1, np.nan, 1, 0, 1], "Bag 2 has no label"),
         (ok.MILClassifier(), np.ones((6, 2, 2)), y, "identical"),
         (ok.MILClassifier(), np.ones((10_001, 1, 1)), y, "over the limit"),
-        (ok.MILClassifier("fast"), bags, y, "recipe must be"),
-        (ok.MILClassifier(rho=0), bags, y, "rho must be"),
+        (SubspaceClassifier("fast"), bags, y, "subspace must be"),
+        (SubspaceClassifier(lam=-5), bags, y, "lam must be"),
+        (SubspaceClassifier(None, rho=3), bags, y, "rho would change nothing"),
+        (SubspaceClassifier(rho=0), bags, y, "rho must be"),
         (MIGraph(), np.arange(18_000).reshape(6, -1, 1), y, "up to 15,000 instances"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -70,7 +70,8 @@ def test_nu_lies_between_the_outside_and_support_shares(seed):
     X = X.round() if seed % 2 else X  # many copies
     nu = rng.choice([1e-6, 0.1, 0.5, 1, rng.random()])
     kernel = rng.choice(["rbf", "chi2", "linear"])
-    assert_nu_property(ok.SVDD(nu, kernel, 10 ** rng.uniform(-9, 9)).fit(X), X)
+    sigma2 = None if kernel == "linear" else 10 ** rng.uniform(-9, 9)
+    assert_nu_property(ok.SVDD(nu, kernel, sigma2).fit(X), X)
 
 
 @pytest.mark.parametrize("X", [np.zeros((9, 2)), np.full((9, 2), 0.3), np.ones((1, 4))])

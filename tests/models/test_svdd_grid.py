@@ -13,10 +13,11 @@ NUS, SIGMA2S = [0.52, 1e-6, 0.11, 1], [3, 0.1, 40]
 @pytest.mark.parametrize("kernel", ["rbf", "chi2", "linear"])
 def test_the_path_equals_separate_fits(kernel, max_kept, monkeypatch):
     monkeypatch.setattr(kernels, "MAX_KEPT", max_kept)
-    path = ok.svdd_path(X, NUS, SIGMA2S, kernel, tol=1e-9)
+    widths = None if kernel == "linear" else SIGMA2S
+    path = ok.svdd_path(X, NUS, widths, kernel, tol=1e-9)
     accepted = path.accepted_fraction(Z)
-    for i, j in np.ndindex(4, 3):
-        alone = ok.SVDD(NUS[i], kernel, SIGMA2S[j], tol=1e-9).fit(X)
+    for i, j in np.ndindex(4, 1 if widths is None else 3):
+        alone = ok.SVDD(NUS[i], kernel, None if widths is None else widths[j], tol=1e-9).fit(X)
         assert_allclose(path[i, j].decision_function(Z), alone.decision_function(Z), atol=1e-6)
         assert path.support_fraction[i, j] == alone.support_fraction_
         assert path.outside_fraction[i, j] == alone.outside_fraction_
@@ -24,8 +25,8 @@ def test_the_path_equals_separate_fits(kernel, max_kept, monkeypatch):
 
 
 def test_a_precomputed_kernel_has_a_path_in_nu():
-    path = ok.svdd_path(X @ X.T, NUS, [1], "precomputed", tol=1e-9)
-    assert_allclose(path.alphas, ok.svdd_path(X, NUS, [1], "linear", 1e-9).alphas, atol=1e-6)
+    path = ok.svdd_path(X @ X.T, NUS, None, "precomputed", tol=1e-9)
+    assert_allclose(path.alphas, ok.svdd_path(X, NUS, None, "linear", 1e-9).alphas, atol=1e-6)
 
 
 def test_the_tuner_forgets_the_way_it_came():
@@ -55,6 +56,6 @@ def test_a_bad_grid_is_refused(nus, sigma2s, message):
 @pytest.mark.parametrize("kernel", ["rbf", "chi2", "linear"])
 def test_a_start_with_all_weight_on_one_sample_converges(kernel):
     for few in np.split(X, 9):
-        path = ok.svdd_path(few, [0.05], [30], kernel)
+        path = ok.svdd_path(few, [0.05], None if kernel == "linear" else [30], kernel)
         assert path[0, 0].n_iter_ < 1000
         assert (path[0, 0].predict(few) == 1).all()

@@ -7,8 +7,8 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 import oneclass_kit as ok
+from oneclass_kit.io.writing import new_file
 from oneclass_kit.results import Discovery, Ranking
-from oneclass_kit.results.exports import new_file
 
 NAMES = ["=1+1.png", "sub/$x^$ & é.png", "z.png"]
 
@@ -22,16 +22,19 @@ def images(tmp_path):
     return ok.load_images(tmp_path / "in")
 
 
+CUT_AT_ZERO = ok.ImageRanker().with_threshold(0)
+
+
 @pytest.fixture
 def ranking(images):
-    return Ranking(images, np.array([0.5, 2.0, -1.0]))
+    return Ranking(images, np.array([0.5, 2.0, -1.0]), CUT_AT_ZERO)
 
 
 @pytest.fixture
 def found(images):
     rows = np.array([[10, 5, 30, 35, 0.9], [0, 0, 70, 20, 0.4]])
     detections = [rows, rows[:1], rows[1:]]
-    return Discovery(images.names, detections, None, [], 0.1, 1, print, images, np.eye(20))
+    return Discovery(images.names, detections, None, [], 0.1, 1, None, images, np.eye(20))
 
 
 def files_in(folder):
@@ -55,7 +58,7 @@ def test_kept_files_are_copied_byte_for_byte(ranking, tmp_path):
 
 def test_arrays_are_written_inside_the_folder_under_distinct_names(images, tmp_path):
     arrays = ok.load_images({"../a": images[0], "a": images[1], "blank": images[0] * 0})
-    Ranking(arrays, np.ones(3)).copy_kept(tmp_path / "kept")
+    Ranking(arrays, np.ones(3), CUT_AT_ZERO).copy_kept(tmp_path / "kept")
     assert files_in(tmp_path / "kept") == ["a.png", "a_2.png"]
 
 

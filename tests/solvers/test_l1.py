@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 
-from oneclass_kit.solvers import l1, l1_best_errors, l1_regression
+from oneclass_kit.solvers import l1_best_errors, l1_regression
+from oneclass_kit.solvers._fast import l1_blocks
 
 
 def highs_error(basis, x):
@@ -91,7 +92,7 @@ def test_bytes_frames_and_read_only_arrays_agree_with_floats():
 def test_blocks_and_threads_do_not_change_the_answer(monkeypatch):
     basis, X = noisy_problem(n=50)
     whole = l1_regression(basis, X)
-    monkeypatch.setattr(l1, "_BLOCK_ENTRIES", 7 * 80)
+    monkeypatch.setattr(l1_blocks, "_BLOCK_ENTRIES", 7 * 80)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     assert_allclose(l1_regression(basis, X).coef, whole.coef, atol=1e-9)
 
@@ -103,7 +104,7 @@ def test_an_interrupt_stops_the_remaining_blocks(monkeypatch):
         calls.append(args)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(l1, "solve_rows", interrupted)
+    monkeypatch.setattr(l1_blocks, "solve_rows", interrupted)
     with pytest.raises(KeyboardInterrupt):
         l1_regression(*noisy_problem(width=1000, n=2000))
     assert len(calls) < 20
@@ -127,10 +128,10 @@ def test_best_errors_agree_with_solving_every_row(rank, rho):
 @pytest.mark.parametrize(
     ("basis", "X", "message"),
     [
-        ([[1, 1]], [[0, 0], [1, np.inf]], "X is infinite at row 1, column 1"),
+        ([[1, 1]], [[0, 0], [1, np.inf]], "X contains infinity at row 1, column 1"),
         ([[1, np.nan]], [[0, 0]], "basis is NaN at row 0, column 1"),
         ([[1], [1]], [[0, 0]], r"pass basis\.T"),
-        ([[1, 1]], [0, 0], r"\[X\] for one sample"),
+        ([[1, 1]], [0, 0], r"\[x\] for one sample"),
         ([[1, 1]], [[1j, 0]], "complex"),
     ],
 )

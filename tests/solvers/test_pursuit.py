@@ -171,7 +171,7 @@ def test_memory_is_a_small_multiple_of_the_input(shape):
 @pytest.mark.parametrize(
     ("X", "options", "message"),
     [
-        ([[1, 2], [-np.inf, 0]], {}, "infinite at row 1, column 0"),
+        ([[1, 2], [-np.inf, 0]], {}, "infinity at row 1, column 0"),
         (np.ones((2, 3, 4)), {}, "reshape"),
         (np.ones((0, 3)), {}, "at least one row"),
         ([[1]], {"lam": 0}, "lam must be a positive"),

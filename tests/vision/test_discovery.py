@@ -5,11 +5,11 @@ from PIL import Image
 
 import oneclass_kit as ok
 from oneclass_kit.experiments import detection_curve, share_correct
-from oneclass_kit.vision.search.borders import inside_plain_border
-from oneclass_kit.vision.search.framing import best_rectangle
-from oneclass_kit.vision.search.photo import Photo
-from oneclass_kit.vision.search.pyramid import Pyramid
-from oneclass_kit.vision.search.whitening import Whitener
+from oneclass_kit.vision.discovery.template.borders import inside_plain_border
+from oneclass_kit.vision.discovery.template.framing import best_rectangle
+from oneclass_kit.vision.discovery.template.photo import Photo
+from oneclass_kit.vision.discovery.template.pyramid import Pyramid
+from oneclass_kit.vision.discovery.template.whitening import Whitener
 
 N_CUPS, N_EMPTY = 20, 5
 
@@ -151,7 +151,7 @@ def test_default_beats_the_printed_average_precision(name):
 def test_a_weak_template_inside_salient_boxes_gives_way_to_them(monkeypatch):
     scenes = ok.datasets.object_scenes(8)
     paper = ok.discover(scenes.images, "paper")
-    monkeypatch.setattr("oneclass_kit.vision.search.shortlist.WEAK_MERIT", np.inf)
+    monkeypatch.setattr("oneclass_kit.vision.discovery.template.shortlist.WEAK_MERIT", np.inf)
     assert_allclose(ok.discover(scenes.images).boxes, paper.boxes)
 
 

@@ -13,7 +13,7 @@ def messy_folder(folder, images):
         Image.fromarray(images[0]).save(folder / f"copy{index:02d}.bmp")
         Image.new("L", (100, 80), 10 * index).save(folder / f"empty{index:02d}.png")
     (folder / "a00 broken.jpg").touch()
-    with pytest.warns(ok.datasets.SkippedImagesWarning):
+    with pytest.warns(ok.io.SkippedImagesWarning):
         return ok.load_images(folder)
 
 

@@ -4,7 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 import oneclass_kit as ok
-from oneclass_kit.vision import PrincipalAxes, keypoints, learn_codebook, patch_gradients
+from oneclass_kit.vision import keypoints, learn_codebook, patch_gradients
+from oneclass_kit.vision.features.pca_sift import PrincipalAxes
 
 PHOTO = ok.datasets.photograph("astronaut")[:257:2, 128:385:2]
 

@@ -63,7 +63,7 @@ def test_mil_replays_its_rounds():
 
 def test_mil_learns_from_positive_bags_only():
     bags = ok.datasets.planted_bags(12, 4, 20).bags
-    labelled = ok.datasets.BagSet(bags, np.arange(12) % 2, list("abcdefghijkl"))
+    labelled = ok.io.BagSet(bags, np.arange(12) % 2, list("abcdefghijkl"))
     np.testing.assert_array_equal(ok.widgets.MILPanel(labelled, n_init=1).bags, bags[1::2])
 
 

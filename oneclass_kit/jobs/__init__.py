@@ -1,0 +1,1 @@
+"""The five front doors: a path in, a result out. Each is a name of the package itself."""

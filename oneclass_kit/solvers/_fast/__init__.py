@@ -1,0 +1,1 @@
+"""Compiled loops and other means to speed. No lesson needs them read."""

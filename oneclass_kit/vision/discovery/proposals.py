@@ -1,0 +1,110 @@
+"""From images to bags of windows, by whichever way of finding them suits the recipe."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._boxes import box_area, shared_area
+from ..._checks import Seed, as_generator
+from ...io.images import Images, ImageSet, load_images
+from .choice import choose_windows
+from .patches import patch_bags
+from .salient import salient_bags
+from .template.shortlist import shortlist
+from .windows import WindowBags
+
+Hint = Mapping[str, ArrayLike]  # for an image's name, a box round the object
+
+MIN_IMAGES = 3
+MOST_OBLONG = 8  # a longer strip has no room for a template, so it is only scanned
+MOST_TEACHERS = 60  # the model is learned from this many images, so time grows linearly
+
+
+def window_bags(
+    images: Images,
+    recipe: str = "best",
+    features: str = "hog",
+    hint: Hint | None = None,
+    *,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> WindowBags:
+    """Turn images into bags of windows: the first, slower half of `discover`.
+
+    Parameters
+    ----------
+    images, recipe, features, hint, random_state, n_jobs
+        As in `discover`.
+    **options
+        For the paper's recipe, `n_windows` and `cell_size`. For the best one on HoG, `grow`,
+        `tilt` and `muffle`, which switch its stages off when False.
+
+    Returns
+    -------
+    WindowBags
+    """
+    if recipe not in ("best", "paper"):
+        raise ValueError(f'recipe must be "best" or "paper", not {recipe!r}.')
+    if features not in ("hog", "dinov2") and not Path(str(features)).is_dir():
+        raise ValueError(
+            f'features must be "hog", "dinov2" or a folder of DINOv2 weights, not {features!r}.'
+        )
+    if recipe == "paper" and (features != "hog" or hint):
+        raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
+    images = load_images(images)
+    sizes = images.sizes[images.distinct]
+    usable = images.distinct[sizes.max(axis=1) <= MOST_OBLONG * sizes.min(axis=1)]
+    if len(usable) < MIN_IMAGES:
+        raise ValueError(
+            f"Discovery compares images, so give at least {MIN_IMAGES} that are not blank, copies "
+            f"of each other, or over {MOST_OBLONG} times as long as wide; there are {len(usable)}."
+        )
+    hints = _checked_hints(images, hint or {})
+    rng = as_generator(random_state)
+    others = rng.permutation(np.setdiff1d(usable, images.first_copy[list(hints)]))
+    teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
+    if recipe == "paper":
+        found = salient_bags(images, n_jobs=n_jobs, **options)
+    elif features == "hog":
+        found, is_weak = shortlist(images, teachers, hints, rng, n_jobs, **options)
+        if is_weak:
+            salient = replace(salient_bags(images, n_jobs=n_jobs), learn_from=teachers)
+            detections = choose_windows(salient, 1, None, "rpca", n_jobs)[1]
+            if _lies_inside(found, np.array([rows[0, :4] for rows in detections])):
+                return salient
+    else:
+        found = patch_bags(images, teachers, hints, None if features == "dinov2" else str(features))
+    return replace(found, learn_from=teachers)
+
+
+def _lies_inside(rigid: WindowBags, boxes: np.ndarray) -> bool:
+    """Tell whether a rigid pattern is a piece of what `boxes` frame, like a plane's tail."""
+    pieces = np.array([windows[0] for windows in rigid.windows])
+    return bool(np.mean(shared_area(pieces, boxes) > 0.6 * box_area(pieces)) >= 0.5)
+
+
+def _checked_hints(images: ImageSet, hint: Hint) -> dict[int, np.ndarray]:
+    """Key the hints by image number, and cut each box to its image."""
+    names, hints = list(images.names), {}
+    for name, box in hint.items():
+        if name not in names:
+            raise ValueError(
+                f"The hint names {name!r}, which is not among the images. "
+                f"Use one of their names, such as {names[0]!r}."
+            )
+        index, corners = names.index(name), np.asarray(box, dtype=float).ravel()
+        width, height = images.sizes[index]
+        if len(corners) == 4:
+            corners = corners.clip(0, [width, height, width, height])
+        if len(corners) != 4 or not (corners[2:] - corners[:2] >= 4).all():
+            raise ValueError(
+                f"The hint for {name!r} is {box!r}. Give x1 y1 x2 y2 in pixels, with at least 4 "
+                f"pixels a side inside the image, which is {width} wide and {height} high."
+            )
+        hints[index] = corners
+    return hints

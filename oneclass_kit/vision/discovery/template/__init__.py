@@ -1,0 +1,1 @@
+"""The search for a rigid template: from all windows of all images to a shortlist."""

@@ -1,0 +1,1 @@
+"""Turning pixels into numbers: HoG, saliency, visual words, layout and DINOv2."""

@@ -1,0 +1,1 @@
+"""Ordering a contaminated set of images by how typical each is."""

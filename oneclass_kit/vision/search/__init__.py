@@ -1,1 +1,0 @@
-"""The default recipe of discovery: from all windows of all images to a shortlist."""

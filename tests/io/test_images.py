@@ -1,0 +1,168 @@
+import pickle
+import struct
+import zlib
+
+import numpy as np
+import pillow_heif
+import pytest
+from PIL import Image
+from skimage import data
+
+import oneclass_kit as ok
+from oneclass_kit.io import SkippedImagesWarning
+
+PHOTO = data.astronaut()[:256:2, 100:420:2]
+GREY = np.asarray(Image.fromarray(PHOTO).convert("L"))
+
+
+def difference(first, second):
+    return np.abs(first.astype(float) - second).mean()
+
+
+def write(path, pixels=PHOTO, mode=None, **options):
+    pillow_heif.register_heif_opener()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image = Image.fromarray(pixels)
+    (image.convert(mode) if mode else image).save(path, **options)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "tolerance"),
+    [
+        ("a.png", None, 0),
+        ("a.BMP", None, 0),
+        ("a.tiff", None, 0),
+        ("a.ppm", None, 0),
+        ("a.png", "RGBA", 0),
+        ("a.tif", "CMYK", 0),
+        ("a.JPG", None, 4),
+        ("a.jpg", "CMYK", 4),
+        ("a.webp", None, 4),
+        ("a.heic", None, 4),
+        ("a.png", "P", 16),
+    ],
+)
+def test_every_format_gives_the_same_picture(tmp_path, name, mode, tolerance):
+    write(tmp_path / name, mode=mode, **({} if "tif" in name else {"quality": 95}))
+    image = ok.load_images(tmp_path)[0]
+    assert image.dtype == np.uint8
+    assert difference(image, PHOTO) <= tolerance
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.pgm"])
+@pytest.mark.parametrize("pixels", [GREY, GREY.astype(np.uint16) * 257], ids=["8", "16"])
+def test_grey_files_keep_their_levels(tmp_path, name, pixels):
+    assert (ok.load_images(write(tmp_path / name, pixels))[0] == GREY[..., None]).all()
+
+
+def test_transparent_parts_are_white_whatever_lies_under_them(tmp_path):
+    rgba = np.dstack([PHOTO, np.full(GREY.shape, 255, np.uint8)])
+    rgba[:20, :, 3] = 0
+    for image in ok.load_images([write(tmp_path / "a.png", rgba), rgba]):
+        assert (image[:20] == 255).all() and (image[20:] == PHOTO[20:]).all()
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "heic"])
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, 1), (8, 3)])
+def test_rotated_files_come_upright(tmp_path, suffix, orientation, turns):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    images = ok.load_images(
+        write(tmp_path / f"a.{suffix}", np.rot90(PHOTO, turns), exif=exif.tobytes())
+    )
+    assert images.sizes.tolist() == [[160, 128]]
+    assert difference(images[0], PHOTO) < 8
+    assert difference(images.read(0, 40), ok.load_images([PHOTO]).read(0, 40)) < 8
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        PHOTO / 255,
+        PHOTO.astype("f4"),
+        PHOTO.astype(int),
+        PHOTO.astype("u2") * 257,
+        Image.fromarray(PHOTO),
+    ],
+)
+def test_arrays_of_any_type_give_the_same_picture(pixels):
+    assert (ok.load_images([pixels])[0] == PHOTO).all()
+
+
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [(PHOTO * np.nan, "NaN"), (PHOTO / 127 - 1, "scale"), (PHOTO.T, "shape"), (PHOTO[:4], "small")],
+)
+def test_an_unusable_array_is_named(pixels, cause):
+    with pytest.raises(ValueError, match=f"image_001.*{cause}"):
+        ok.load_images([PHOTO, pixels])
+
+
+def test_a_messy_folder_is_sorted_out(tmp_path):
+    for name in ["b.jpg", "été/猫.PNG", ".hidden.png", ".cache/a.png"]:
+        write(tmp_path / name)
+    write(tmp_path / "no_ending", format="JPEG")
+    write(tmp_path / "icon.png", PHOTO[:8, :8])
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "b.jpg").read_bytes()[:2000])
+    (tmp_path / "empty.jpg").touch()
+    for name in ["page.jpg", "notes.txt"]:
+        (tmp_path / name).write_text("<html>")
+    with pytest.warns(SkippedImagesWarning, match="cut.jpg: damaged"):
+        images = ok.load_images(tmp_path)
+    assert images.names == ["b.jpg", "no_ending", "été/猫.PNG"]
+    assert {name: reason[:5] for name, reason in images.skipped.items()} == {
+        "cut.jpg": "damag",
+        "empty.jpg": "empty",
+        "icon.png": "too s",
+        "page.jpg": "not a",
+    }
+
+
+@pytest.mark.parametrize("side", [9_000, 10_000, 20_000])
+def test_a_huge_image_is_refused_from_its_header(tmp_path, side):
+    png = write(tmp_path / "a.png").read_bytes()
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    (tmp_path / "a.png").write_bytes(
+        png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+    )
+    with pytest.raises(ValueError, match="a.png: too large"):
+        ok.load_images(tmp_path)
+
+
+def test_missing_and_empty_folders_say_so(tmp_path):
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        ok.load_images(tmp_path / "absent")
+    with pytest.raises(ValueError, match="No usable images in the folder"):
+        ok.load_images(tmp_path)
+    with pytest.raises(ValueError, match="single image in a list"):
+        ok.load_images(PHOTO)
+
+
+def test_blanks_and_duplicates_are_told_apart(tmp_path):
+    fine_stripes = np.tile(np.uint8([0, 255]), (64, 32))
+    contents = {"a.png": PHOTO, "b.jpg": PHOTO * 0, "c.bmp": PHOTO, "d.jpg": fine_stripes}
+    images = ok.load_images([write(tmp_path / name, pixels) for name, pixels in contents.items()])
+    assert images.blank.tolist() == [False, True, False, False]
+    assert images.first_copy.tolist() == [0, 1, 0, 3]
+    assert images.distinct.tolist() == [0, 3]
+    assert images[2:].distinct.tolist() == [0, 1]
+
+
+def test_a_set_of_files_pickles_without_its_pixels(tmp_path):
+    images = ok.load_images([write(tmp_path / folder / "a.png") for folder in "xy"])
+    packed = pickle.dumps(images)
+    assert len(packed) < 2000
+    assert pickle.loads(packed).names == ["x/a.png", "y/a.png"]
+    assert (pickle.loads(packed)[1] == PHOTO).all()
+
+
+def test_frames_come_in_counting_order_and_of_one_size(tmp_path):
+    for number in (1, 2, 10):
+        write(tmp_path / f"f{number}.png", np.full((40, 400), number, np.uint8))
+    clip = ok.load_frames(tmp_path)
+    assert clip.shape == (16, 160)
+    np.testing.assert_allclose(clip.data[:, 0] * 255, [1, 2, 10])
+    write(tmp_path / "odd.png")
+    with pytest.raises(ValueError, match="odd.png is 160x128"):
+        ok.load_frames(tmp_path)

@@ -1,0 +1,1 @@
+"""What only maintainers run. Each module is a command: ``python -m tools.NAME``."""

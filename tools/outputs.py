@@ -1,0 +1,118 @@
+"""Run lessons and store outputs that are fit to commit: ``make outputs``."""
+
+import argparse
+import base64
+import io
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+from PIL import Image
+
+from oneclass_kit.course.lessons import cell_tags
+from oneclass_kit.datasets import data_folder, has_public_data
+
+MAX_BYTES = 1_200_000
+PHOTO_NOTICE = (
+    "*This picture shows photographs that are not ours to publish. Run the cell to see it.*"
+)
+
+_LARGE_PICTURE = 80_000  # characters of base64
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def tidy(notebook: NotebookNode) -> None:
+    """Remove widget state, public photographs and whatever differs from run to run, in place."""
+    notebook.metadata = nbformat.from_dict(_METADATA)
+    notebook.nbformat_minor = 5
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = nbformat.from_dict(
+            {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
+        )
+        tags = cell_tags(cell)
+        if "public-photo" in tags and "nbval-ignore-output" not in tags:
+            tags.append("nbval-ignore-output")
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            data.pop("application/vnd.jupyter.widget-view+json", None)
+            if "public-photo" in tags and _shows_picture(data):
+                output.data = {"text/markdown": PHOTO_NOTICE, "text/plain": PHOTO_NOTICE}
+                output.metadata = {}
+            elif len(data.get("image/png", "")) > _LARGE_PICTURE:
+                data["image/png"] = min(data["image/png"], _palette_png(data["image/png"]), key=len)
+
+
+def faults(notebook: NotebookNode) -> list[str]:
+    """List the reasons why `notebook` should not be committed."""
+    folders = (Path.home(), Path.cwd(), data_folder(), sys.prefix, tempfile.gettempdir())
+    machine_path = re.compile("|".join(re.escape(f"{folder}/") for folder in folders))
+    found = []
+    for number, cell in enumerate(notebook.cells):
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            text = output.get("text", "") + data.get("text/plain", "")
+            text += re.sub(r"base64,[\w+/=]+", "", data.get("text/html", ""))
+            if machine_path.search(text):
+                found.append(f"cell {number} prints a path of this machine: {text[:200]!r}")
+            elif output.get("name") == "stderr" and "nbval-ignore-output" not in cell_tags(cell):
+                found.append(f"cell {number} prints a warning: {text[:200]!r}")
+    if (size := len(nbformat.writes(notebook))) > MAX_BYTES:
+        found.append(f"it takes {size:,} bytes, and the limit is {MAX_BYTES:,}")
+    return found
+
+
+def refresh(path: Path) -> list[str]:
+    """Run the notebook at `path`, and rewrite it unless there are faults, which are returned."""
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        coalesce_streams=True,
+        record_timing=False,
+        store_widget_state=False,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    tidy(notebook)
+    found = faults(notebook)
+    if not found:
+        nbformat.write(notebook, path)
+    return found
+
+
+def _shows_picture(data: dict) -> bool:
+    return any(mime.startswith("image/") or "data:image" in str(data[mime]) for mime in data)
+
+
+def _palette_png(encoded: str) -> str:
+    picture = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGBA")
+    on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
+    buffer = io.BytesIO()
+    on_white.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(
+        buffer, "png"
+    )
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def main() -> None:
+    """Refresh the notebooks named on the command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="+", type=Path)
+    paths = parser.parse_args().notebooks
+    if not has_public_data():
+        sys.exit("Committed outputs come from the public data. Run `oneclass-kit data` first.")
+    for path in paths:
+        if found := refresh(path):
+            sys.exit(f"{path} was left as it was, because\n- " + "\n- ".join(found))
+        print(f"{path}: {path.stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    main()
