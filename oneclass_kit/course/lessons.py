@@ -8,6 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from .._paths import shipped
+from ..io.writing import new_file
 
 # Remembers the cells as they were copied, to tell a learner's edits from a newer release.
 _RECORD = ".oneclass-kit.json"
@@ -89,6 +90,5 @@ def _remove_answers(notebook: NotebookNode) -> None:
 
 
 def _write_whole(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    with new_file(path, overwrite=True) as draft:
+        draft.write_text(text, encoding="utf-8")

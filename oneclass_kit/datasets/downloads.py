@@ -1,7 +1,7 @@
 """Fetching the public data sets. Nothing else in the kit downloads data."""
 
+import shutil
 import tarfile
-import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ import requests
 
 from .._paths import shipped
 from .._progress import progress_is_shown
+from ..io.writing import draft_beside
 from .public import data_folder
 
 _TIMEOUT_SECONDS = 30
@@ -68,21 +69,20 @@ def download_public_data(
 
 
 def _install(files: list[dict], target: Path) -> None:
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
-        unpacked = Path(scratch) / "unpacked"
-        staged = unpacked / target.name
-        staged.mkdir(parents=True)
+    with draft_beside(target) as scratch:
+        unpacked = scratch / target.name
+        unpacked.mkdir(parents=True)
         for file in files:
-            fetched = _fetch(file["url"], file["checksum"], Path(scratch))
+            fetched = _fetch(file["url"], file["checksum"], scratch)
             if fetched.suffix == ".mat":
-                fetched.rename(staged / fetched.name)
+                shutil.copyfile(fetched, unpacked / fetched.name)  # pooch's file is private
                 continue
-            _unpack(fetched, unpacked)
+            _unpack(fetched, scratch)
             for inner in file.get("inner_archives", []):
-                _unpack(staged / inner, staged)
-        if not any(staged.iterdir()):
+                _unpack(unpacked / inner, unpacked)
+        if not any(unpacked.iterdir()):
             raise DownloadError(f"the archive holds no folder named {target.name}.")
-        staged.rename(target)
+        unpacked.rename(target)
 
 
 def _fetch(url: str, checksum: str, folder: Path) -> Path:
