@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - huggingface_hub>=0.30
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
@@ -15,6 +16,7 @@ dependencies:
   - pandas>=2.2
   - pillow>=11
   - pooch>=1.8
+  - safetensors>=0.4
   - scikit-image>=0.25
   - scikit-learn>=1.6
   - scipy>=1.15

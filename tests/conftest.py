@@ -14,7 +14,7 @@ ok.show_progress(False)
 
 NEEDS = {
     "public_data": lambda: ok.datasets.has_public_data(),
-    "deep": lambda: find_spec("torch") and find_spec("transformers"),
+    "torch": lambda: find_spec("torch") and find_spec("transformers"),
     "browser": lambda: (
         find_spec("playwright") and shutil.which(os.environ.get("CHROMIUM", "chromium"))
     ),

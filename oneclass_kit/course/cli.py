@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from .. import course, datasets
+from .. import course, datasets, vision
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -51,15 +51,30 @@ def _parser() -> argparse.ArgumentParser:
         )
         command.add_argument("--student", action="store_true", help="no solutions or outputs")
 
-    data = commands.add_parser("data", help="download the public data sets for lessons 07-10")
+    data = commands.add_parser("data", help="download the public data sets, and DINOv2")
     data.add_argument("folder", nargs="?", type=Path, help="default: ONECLASS_KIT_DATA, or a cache")
-    data.add_argument("--only", action="append", metavar="SET", help="one set, such as mil")
+    data.add_argument(
+        "--only", action="append", metavar="SET", help="such as mil or dinov2"
+    )
     data.add_argument("--sources", type=Path, metavar="TOML", help="addresses of a mirror")
     return parser
 
 
 def _download(folder: Path | None, names: list[str] | None, sources: Path | None) -> None:
-    root = datasets.download_public_data(folder, names, sources).absolute()
+    root = (folder or datasets.data_folder()).expanduser().absolute()
+    failures = []
+    try:
+        if names is None or set(names) != {"dinov2"}:
+            datasets.download_public_data(root, [n for n in names or () if n != "dinov2"], sources)
+    except datasets.DownloadError as error:  # the model comes from another host, so try it too
+        failures.append(str(error))
+    try:
+        if "dinov2" in (names or ()) or (names is None and sources is None):
+            vision.dinov2.download(root)
+    except OSError as error:
+        failures.append(f"dinov2: {error}")
+    if failures:
+        raise OSError("\n".join(failures))
     print(f"The public data is in {root}")
     if root != datasets.data_folder():
         print("Set ONECLASS_KIT_DATA to that folder, so that the lessons find it.")

@@ -1,4 +1,3 @@
-import sys
 from copy import deepcopy
 
 import numpy as np
@@ -9,7 +8,6 @@ from sklearn.exceptions import NotFittedError
 
 import oneclass_kit as ok
 from oneclass_kit.experiments import WebTrial, equal_error_rate, web_split
-from oneclass_kit.vision import dinov2
 
 DATA = ok.datasets.contaminated_category(40, category="cat")
 NEW = ok.datasets.contaminated_category(30, 0.5, "cat", random_state=1)
@@ -116,13 +114,6 @@ def test_scoring_needs_a_fit():
         ok.ImageRanker().predict(DATA.images)
 
 
-def test_without_the_deep_extra_the_install_command_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.setenv("ONECLASS_KIT_DINOV2", "not yet loaded")
-    with pytest.raises(ImportError, match=r"pip install .*\[deep\]"):
-        ok.ImageRanker(features="dinov2").fit(DATA.images)
-
-
 @pytest.mark.deep
 def test_dinov2_ranks_as_the_protocol_reports():
     split = web_split("cat")
@@ -133,11 +124,3 @@ def test_dinov2_ranks_as_the_protocol_reports():
     scores = ranker.score_samples(split.test)
     assert np.array_equal(scores >= ranker.threshold_, split.test_is_good)
     assert np.allclose(scores, WebTrial(split)["DINOv2"].scores, atol=1e-2)
-
-
-@pytest.mark.deep
-def test_dinov2_loads_from_a_folder(tmp_path):
-    dinov2.load().save_pretrained(tmp_path)
-    grid = dinov2.patch_grid(DATA.images[0][:64], 112, model=tmp_path)
-    assert grid.shape == (4, 8, 384)
-    assert np.allclose(grid, dinov2.patch_grid(DATA.images[0][:64], 112), atol=1e-3)

@@ -1,52 +1,56 @@
-"""Learned features from DINOv2 (Oquab et al. 2023). They need the optional ``deep`` extra."""
+"""Learned features from DINOv2 (Oquab et al. 2023): fetching the model, and describing images."""
 
+import hashlib
 import os
+import threading
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 from PIL import Image
+from safetensors.numpy import load_file
 
-from ..._progress import progress
+from ..._parallel import parallel_map
+from ..._progress import progress_is_shown
+from ...datasets.public import data_folder
+from ...io.writing import PathLike
+from .transformer import PATCH, Backend, Transformer
 
 MODEL = "facebook/dinov2-small"
-PATCH = 14  # pixels along the side of one patch
-
+_FILE = "model.safetensors"
+_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 _SIDE = 224
-_BATCH = 8
-_MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)  # of the model's training images
-_STD = np.array([0.229, 0.224, 0.225], dtype=np.float32)
+
+_loading = threading.Lock()
 
 
-def image_vectors(
-    images: Sequence[np.ndarray], model: str | os.PathLike | None = None
-) -> np.ndarray:
+def image_vectors(images: Sequence[np.ndarray], model: PathLike | None = None) -> np.ndarray:
     """Describe each whole image by the model's class token.
 
     Parameters
     ----------
     images : sequence of RGB arrays of uint8
         Each is resized to a square of 224 pixels.
-    model : str or path, optional
-        A name on the Hugging Face hub, or a folder. The default is the environment's
-        ``ONECLASS_KIT_DINOV2`` if that is set, and otherwise ``facebook/dinov2-small``.
+    model : path, optional
+        A folder that holds a DINOv2's ``model.safetensors``. By default, see `weights_file`.
 
     Returns
     -------
     ndarray of float32, of shape (n, 384)
     """
     network = load(model)
-    vectors = np.empty((len(images), network.config.hidden_size), dtype=np.float32)
-    for start in progress(range(0, len(images), _BATCH), "DINOv2"):
-        batch = [images[i] for i in range(start, min(start + _BATCH, len(images)))]
-        vectors[start : start + _BATCH] = _tokens(network, batch, _SIDE, _SIDE)[:, 0]
-    return vectors
+
+    def vector(index: int) -> np.ndarray:
+        return network.tokens(resized(images[index], _SIDE, _SIDE)[None])[0, 0].copy()
+
+    vectors = parallel_map(vector, range(len(images)), description="DINOv2")
+    return np.reshape(vectors, (len(images), network.width))
 
 
-def patch_grid(
-    image: np.ndarray, max_side: int = 448, model: str | os.PathLike | None = None
-) -> np.ndarray:
+def patch_grid(image: np.ndarray, max_side: int = 448, model: PathLike | None = None) -> np.ndarray:
     """Describe each patch of one image.
 
     Parameters
@@ -55,7 +59,7 @@ def patch_grid(
     max_side : int
         The longer side is resized to this, and both are rounded to whole patches of 14 pixels.
         So the grid covers the image exactly: a cell is ``width / cols`` by ``height / rows``.
-    model : str or path, optional
+    model : path, optional
         As for `image_vectors`.
 
     Returns
@@ -65,47 +69,91 @@ def patch_grid(
     rows, cols = (
         max(1, round(n * max_side / max(image.shape[:2]) / PATCH)) for n in image.shape[:2]
     )
-    tokens = _tokens(load(model), [image], rows * PATCH, cols * PATCH)
-    return tokens[0, -rows * cols :].reshape(rows, cols, -1)
+    described = tokens(resized(image, cols * PATCH, rows * PATCH)[None], model)
+    return described[0, 1:].reshape(rows, cols, -1)
 
 
-def load(model: str | os.PathLike | None = None) -> Any:
-    """Return the network, loaded once, on a GPU if there is one."""
-    return _load(os.fspath(model or os.environ.get("ONECLASS_KIT_DINOV2") or MODEL))
+def tokens(pixels: np.ndarray, model: PathLike | None = None) -> np.ndarray:
+    """Return the class token and each patch's, for images of shape (n, height, width, 3)."""
+    return load(model).tokens(pixels)
+
+
+def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Resize an RGB array as the model's training images were."""
+    return np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def weights_file(model: PathLike | None = None) -> Path | None:
+    """Find the weights on this machine, without touching the network.
+
+    They are in the folder `model` or ``ONECLASS_KIT_DINOV2``, if one is named. Otherwise they are
+    where ``oneclass-kit data`` put them, or in Hugging Face's cache, or not here yet.
+    """
+    if folder := model or os.environ.get("ONECLASS_KIT_DINOV2"):
+        if not (named := Path(folder, _FILE).expanduser()).is_file():
+            raise FileNotFoundError(f"There is no {named}. Name a folder with {MODEL}'s {_FILE}.")
+        return named
+    if (fetched := data_folder() / "dinov2" / _FILE).is_file():
+        return fetched
+    cached = huggingface_hub.try_to_load_from_cache(MODEL, _FILE)
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def is_downloaded() -> bool:
+    """Tell whether the default features can be used with no network."""
+    return weights_file() is not None
+
+
+def download(folder: Path | None = None) -> Path:
+    """Fetch the weights (88 MB) into ``folder/dinov2``, or by default Hugging Face's cache."""
+    target = folder and folder / "dinov2"
+    if target and (target / _FILE).is_file():
+        return _verified(target / _FILE)
+    if not progress_is_shown():
+        huggingface_hub.utils.disable_progress_bars()
+    try:
+        path = huggingface_hub.hf_hub_download(MODEL, _FILE, local_dir=target)
+    except Exception as error:  # the hub, its HTTP client and the disk each fail in their own way
+        raise OSError(
+            f"Could not download the model {MODEL} ({type(error).__name__}). Connect to the "
+            "internet, or run `oneclass-kit data` elsewhere and point ONECLASS_KIT_DATA to a copy "
+            'of its folder. These need no download, but are less accurate: features="hog" for '
+            'discover, and features="layout" for rank_images.'
+        ) from error
+    return _verified(Path(path))
+
+
+def load(model: PathLike | None = None) -> Transformer:
+    """Return the network, which is read once, and downloaded first if need be."""
+    with _loading:
+        named = model or os.environ.get("ONECLASS_KIT_DINOV2")
+        return _read(weights_file(model) or download(), is_default=not named)
 
 
 @cache
-def _load(model: str) -> Any:
-    try:
+def _read(path: Path, is_default: bool) -> Transformer:
+    weights = load_file(_verified(path) if is_default else path)
+    if "encoder.layer.0.mlp.fc1.weight" not in weights or "embeddings.register_tokens" in weights:
+        raise ValueError(f"{path} is not DINOv2 small, base or large. Use {MODEL}'s {_FILE}.")
+    return Transformer(weights, _fastest_backend())
+
+
+def _verified(path: Path) -> Path:
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256:
+            raise OSError(
+                f"{path.resolve()} does not match its checksum. Delete it and try again."
+            )
+    return path
+
+
+def _fastest_backend() -> Backend:
+    """Use a GPU if PyTorch is installed and finds one, and otherwise NumPy."""
+    if find_spec("torch"):
         import torch
-        from transformers import AutoModel
-    except ImportError as error:
-        raise ImportError(
-            'features="dinov2" needs PyTorch and transformers. Install them with '
-            'pip install ".[deep]" in a checkout of the kit, or pip install torch transformers'
-        ) from error
-    try:
-        network = AutoModel.from_pretrained(model, use_safetensors=True, trust_remote_code=False)
-    except OSError as error:
-        raise OSError(
-            f"Could not load the model {model!r}. Connect to the internet, or set "
-            f"ONECLASS_KIT_DINOV2 to a folder with config.json and model.safetensors of {MODEL}."
-        ) from error
-    if torch.cuda.is_available():
-        return network.to("cuda").eval()
-    if torch.backends.mps.is_available():
-        return network.to("mps").eval()
-    # Three times as fast where the processor has it. Older PyTorch cannot tell, so gets float32.
-    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-    native_bfloat16 = abilities.get("avx512_bf16", False)
-    return network.to(torch.bfloat16 if native_bfloat16 else torch.float32).eval()
 
-
-def _tokens(network: Any, images: list[np.ndarray], height: int, width: int) -> np.ndarray:
-    import torch
-
-    resized = np.array([Image.fromarray(image).resize((width, height)) for image in images])
-    pixels = torch.from_numpy((resized / np.float32(255) - _MEAN) / _STD).permute(0, 3, 1, 2)
-    with torch.inference_mode():
-        output = network(pixel_values=pixels.to(network.device, network.dtype))
-    return output.last_hidden_state.float().cpu().numpy()
+        if torch.cuda.is_available():
+            return Backend.on("cuda")
+        if torch.backends.mps.is_available():
+            return Backend.on("mps")
+    return Backend()

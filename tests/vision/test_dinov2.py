@@ -1,0 +1,118 @@
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+import oneclass_kit as ok
+from oneclass_kit.vision import dinov2
+from oneclass_kit.vision.features import transformer_steps
+from oneclass_kit.vision.features.transformer import Backend, Transformer
+
+PHOTO = ok.datasets.photograph("china")
+SERVED = b"these bytes stand for the weights"
+
+
+@pytest.mark.parametrize("scale", [0.1, 3, 200])
+def test_the_compiled_steps_agree_with_scipy(scale):
+    x = (scale * np.random.default_rng(0).normal(size=(9, 77))).astype(np.float32)
+    softmax, gelu = transformer_steps.softmax(x.copy()), transformer_steps.gelu(x.copy())
+    np.testing.assert_allclose(softmax, special.softmax(x, axis=1), atol=1e-6)
+    np.testing.assert_allclose(gelu, x * stats.norm.cdf(x), atol=2e-6, rtol=1e-6)
+    np.testing.assert_allclose(transformer_steps.standardise(x), stats.zscore(x, 1), atol=1e-3)
+
+
+@pytest.mark.deep
+@pytest.mark.torch
+@pytest.mark.parametrize("size", [(224, 224), (322, 98), (14, 560)])
+def test_both_backends_agree_with_transformers(size):
+    import torch
+    from safetensors.numpy import load_file
+    from transformers import AutoModel
+
+    pixels = np.array([dinov2.resized(image, *size) for image in (PHOTO, PHOTO[::-1])])
+    scaled = (pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    with torch.inference_mode():
+        network = AutoModel.from_pretrained(dinov2.MODEL).eval()
+        expected = network(torch.tensor(scaled).float().permute(0, 3, 1, 2)).last_hidden_state
+    np.testing.assert_allclose(dinov2.tokens(pixels), expected, atol=5e-3)
+    as_on_a_gpu = Transformer(load_file(dinov2.weights_file()), Backend.on("cpu"))
+    np.testing.assert_allclose(as_on_a_gpu.tokens(pixels), expected, atol=5e-3)
+
+
+@pytest.mark.deep
+def test_the_model_loads_from_a_folder(tmp_path):
+    grid = dinov2.patch_grid(PHOTO[:320], 112)
+    (tmp_path / "model.safetensors").symlink_to(dinov2.weights_file())
+    assert grid.shape == (4, 8, 384)
+    np.testing.assert_array_equal(grid, dinov2.patch_grid(PHOTO[:320], 112, model=tmp_path))
+
+
+def test_a_folder_without_the_weights_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("ONECLASS_KIT_DINOV2", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="model.safetensors"):
+        dinov2.load()
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("ETag", hashlib.sha256(SERVED).hexdigest())
+        self.send_header("Content-Length", str(len(SERVED)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(SERVED)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def new_user(tmp_path):
+    """Run code with empty caches, and with a local server for the hub."""
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "ONECLASS_KIT_DATA": str(tmp_path),
+            "ONECLASS_KIT_DINOV2": "",
+        }
+
+        def run(code, **more):
+            command = [sys.executable, "-c", f"from oneclass_kit.vision import dinov2\n{code}"]
+            return subprocess.run(
+                command, env=os.environ | settings | more, capture_output=True, text=True
+            )
+
+        yield run
+        server.shutdown()
+
+
+def test_with_no_network_the_error_names_the_features_that_need_none(new_user):
+    error = new_user("dinov2.load()", HF_HUB_OFFLINE="1").stderr
+    assert 'features="hog"' in error and 'features="layout"' in error
+
+
+def test_wrong_bytes_are_refused(new_user):
+    assert "does not match its checksum" in new_user("dinov2.load()").stderr
+
+
+def test_the_command_fetches_the_model_to_where_it_is_found(new_user, tmp_path):
+    done = new_user(
+        f"dinov2._SHA256 = {hashlib.sha256(SERVED).hexdigest()!r}\n"
+        "from oneclass_kit.course.cli import main\n"
+        "assert not dinov2.is_downloaded()\n"
+        "main(['data', '--only', 'dinov2'])\n"
+        "assert dinov2.is_downloaded()"
+    )
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "dinov2" / "model.safetensors").read_bytes() == SERVED
