@@ -1,17 +1,20 @@
 """Which column names the bag, which holds the label, and which label is the positive one."""
 
 import re
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from .sheet import Column, Sheet, notify
+from .numerals import tidy
+from .roles import RUNNING, is_running
+from .sheet import Column, Sheet
 
 _BAG_HEADING = re.compile(r"(bag|molecule|group)_?(s|ids?|name|number|no|index)?")
 _LABEL_HEADING = re.compile(r"(bag_?|instance_?)?(labels?|class|target)")
-_POSITIVE = re.compile(r"1|\+|y|yes|t|true|pos|positive|present|active|good")
-_NEGATIVE = re.compile(r"0|-1|-|n|no|f|false|absent|inactive|bad|other|background|(neg|non|not).*")
+_NEGATIVE = re.compile(r"0|-1|-|no|none|false|neg|negative|absent|inactive|other|background")
+# Beside one of these, it may well be the denial that is sought.
+_SOUND = re.compile(r"ok|good|normal|healthy|valid|safe|(pass|conform|compl[iy]|accept).*")
 
 
 def find_roles(
@@ -33,57 +36,71 @@ def find_roles(
     return bag_at, label_at
 
 
-def role_columns(sheet: Sheet) -> list[int]:
-    """List every column headed like a bag or a label: as a feature it would give labels away."""
-    return _headed(sheet, _BAG_HEADING) + _headed(sheet, _LABEL_HEADING)
+def giveaways(sheet: Sheet, members: list[np.ndarray]) -> dict[int, str]:
+    """Find the columns that number or label bags: as features they would give labels away."""
+    reasons = dict.fromkeys(_headed(sheet, _BAG_HEADING), "names bags")
+    reasons |= dict.fromkeys(_headed(sheet, _LABEL_HEADING), "a label")
+    order, sizes = np.concatenate(members), list(map(len, members))
+    firsts = [rows[0] for rows in members]
+    for position in range(len(sheet.keys)):
+        values = sheet.numerals(position)[0]
+        if (values[order] == values[firsts].repeat(sizes)).all() and is_running(values[firsts]):
+            reasons.setdefault(position, RUNNING)
+    return reasons
 
 
 def filled_text(sheet: Sheet, position: int) -> np.ndarray:
-    """Return a column of names, in which 12.0 is 12 and an empty cell is an error."""
+    """Return a column of names, in which an empty cell is an error."""
     cells = sheet.text(position)
     if not all(cells):
         raise ValueError(
             f"{sheet.place(list(cells).index(''), position)} is empty. "
             "Every row needs its bag, and its label if any row has one."
         )
-    for cell in set(cells):
-        if re.fullmatch(r"-?\d+[.,]0*|-?\d\.\d+[eE]\+\d\d", cell):
-            number = float(cell.replace(",", "."))
-            cells[cells == cell] = f"{number:.0f}" if number.is_integer() else cell
     return cells
 
 
-def read_labels(sheet: Sheet, position: int, positive: Any) -> np.ndarray:
-    """Return 1 for each row of the positive class, and 0 for the others."""
-    cells = _label_text(filled_text(sheet, position))
+def read_labels(sheet: Sheet, position: int, positive: object) -> tuple[np.ndarray, str | None]:
+    """Return 1 for each row of the positive class and 0 for the others, and that class's name."""
+    typed = filled_text(sheet, position)
+    cells = np.array([_label_text(cell) for cell in typed], dtype=object)
     classes = pd.Series(cells).value_counts().index.tolist()
-    unknown = sheet.missing(position) & (cells != "none")
+    unknown = sheet.missing(position) & (cells != "none") & (cells != "-")
     if unknown.any() or (len(classes) > 2 and positive is None):
         row = int((unknown if unknown.any() else cells == classes[-1]).argmax())
         raise ValueError(
             f"{sheet.place(row, position)} holds the label {cells[row]!r}, but labels must be of "
             "two classes. Mend it, or name the class to set against the rest with positive=."
         )
-    if positive is not None:
-        wanted = _label_text([f"{positive:g}" if isinstance(positive, float) else str(positive)])[0]
+    if positive is None:
+        wanted = _positive_class(classes)
+    else:
+        wanted = _label_text(f"{positive:g}" if isinstance(positive, float) else tidy(positive))
         if wanted not in classes:
             raise ValueError(f"No row has the label {positive!r}. There are {classes[:10]}.")
-        return (cells == wanted).astype(int)
+    is_positive = cells == wanted
+    return is_positive.astype(int), next(iter(typed[is_positive]), None)
 
-    leaning = {c: bool(_POSITIVE.fullmatch(c)) - bool(_NEGATIVE.fullmatch(c)) for c in classes}
+
+def _positive_class(classes: list[str]) -> str | None:
+    """Return the class that the other one denies, as 0, "no" and "non-musk" do, or ask."""
     if len(classes) == 1:
-        return np.full(len(cells), int(leaning[classes[0]] >= 0))
-    if set(classes) == {"1", "2"}:
-        leaning["1"] = 0
-    low, high = sorted(classes, key=lambda name: (leaning[name], name))
-    if leaning[low] == leaning[high]:
-        notify(f"Took {high!r} as the positive class. If it is {low!r}, pass positive={low!r}.")
-    return (cells == high).astype(int)
+        return None if _NEGATIVE.fullmatch(classes[0]) or classes[0] in ("n", "f") else classes[0]
+    for name, other in (classes, classes[::-1]):
+        denies = _NEGATIVE.fullmatch(other) or re.fullmatch(
+            f"no[nt]?[ _-]?{re.escape(name)}", other
+        )
+        is_sure = denies and not _NEGATIVE.fullmatch(name) and not _SOUND.fullmatch(name)
+        if is_sure or (name, other) in [("y", "n"), ("t", "f"), ("p", "n")]:
+            return name
+    raise ValueError(
+        f"Which class holds the instances to find? Pass positive={classes[0]!r} or "
+        f"positive={classes[1]!r} to load_bags."
+    )
 
 
-def _label_text(cells: Any) -> np.ndarray:
-    plain = [re.sub(r"^\+(?=\d)", "", cell.lower().replace("−", "-")) for cell in cells]
-    return np.array(plain, dtype=object)
+def _label_text(cell: str) -> str:
+    return re.sub(r"^\+(?=\d)", "", cell.lower().replace("−", "-"))
 
 
 def _headed(sheet: Sheet, heading: re.Pattern[str], other: int | None = None) -> list[int]:
@@ -109,7 +126,7 @@ def _find_label(sheet: Sheet, bag_at: int) -> int | None:
                 return position
             if len(set(zip(bags, sheet.text(position), strict=True))) == len(set(bags)):
                 raise ValueError(
-                    f"Column {sheet.heading(position)} has two values, one for each bag. If it "
+                    f"Column {sheet.headings[position]} has two values, one for each bag. If it "
                     "is the label, name it with label=. If there are no labels, pass label=False."
                 )
     return None
@@ -124,11 +141,11 @@ def _usual_layout(sheet: Sheet) -> tuple[int, int]:
         return bool(commonest.sum() >= 0.9)
 
     def is_name(position: int) -> bool:
-        return not (sheet.numbers(position) % 1 > 0).any()
+        return not (sheet.numerals(position)[0] % 1 > 0).any()
 
     if last >= 2 and is_label(0) and is_name(1):
         return 1, 0
-    if last >= 2 and is_label(last) and np.isnan(sheet.numbers(0)).all():
+    if last >= 2 and is_label(last) and np.isnan(sheet.numerals(0)[0]).all():
         return 0, last
     raise ValueError(
         "The columns are not label, bag, features. Name them with bag= and label= (False if "

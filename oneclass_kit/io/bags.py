@@ -1,15 +1,16 @@
 """Bags of instances, from the files that people keep them in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from .bag_columns import filled_text, find_roles, read_labels, role_columns
-from .sheet import Cells, Column, Sheet, existing_file, read_sheet
+from .bag_columns import filled_text, find_roles, giveaways, read_labels
+from .roles import CATEGORY, MEASUREMENT, column_roles, describe, report_left_out
+from .sheet import Cells, Column, read_sheet, refuse_options
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +26,12 @@ class BagSet:
     rows : list of ndarray, or None
         Where each instance came from: its row number in the file, or its data frame label.
     path : Path or None
+    columns : list of str
+        The headings of the features.
+    left_out : dict
+        The reason for each column that is no feature, nor the bag or the label, by heading.
+    positive : str or None
+        The label of the positive class.
     """
 
     bags: list[np.ndarray]
@@ -32,6 +39,15 @@ class BagSet:
     names: list[str]
     rows: list[np.ndarray] | None = None
     path: Path | None = None
+    columns: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    positive: str | None = None
+
+    @property
+    def summary(self) -> str:
+        """The positive class, the columns that are used and those left out, in words."""
+        positive = [self.positive] if self.positive else []
+        return describe({"Positive class": positive, "Features": self.columns}, self.left_out)
 
     def __len__(self) -> int:
         return len(self.bags)
@@ -50,71 +66,83 @@ def load_bags(
     bag: Column | None = None,
     label: Column | Literal[False] | None = None,
     columns: Sequence[Column] | None = None,
-    positive: Any = None,
+    positive: str | float | None = None,
     instance_labels: bool = False,
-    **reading: Any,
+    sep: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> BagSet:
     """Read bags from a table with an instance in each row. A bag's rows need not be adjacent.
 
     Parameters
     ----------
     source : path, DataFrame or BagSet
-        Delimited text, with a header or as ``label, bag, features``; UCI's Musk layout; flat or
+        A table, with a header or as ``label, bag, features``; UCI's Musk layout; flat or
         relational ARFF; or ``.mat`` with ``features``, ``bag_ids`` and ``labels``, or from PRTools.
     bag, label : str or int, optional
         Their columns, by name or by position from 0. Usual headings are recognised, and a table
         that leaves doubt asks for them. ``label=False`` says that there are no labels.
     columns : list of str or int, optional
-        The features. By default, every other column of numbers but identifiers.
-    positive : optional
+        The features. By default, every other column of numbers but identifiers and labels.
+    positive : str or number, optional
         The label of the positive class. Not needed for 0/1, ±1 and words such as yes/no.
     instance_labels : bool
         Labels may differ within a bag, which is positive if any row is. Always so in ``.mat``.
-    **reading
-        `sep`, `decimal`, `header` and `encoding`, as for `load_table`.
+    sep, decimal, header, encoding, sheet
+        As for `load_table`.
 
     Returns
     -------
     BagSet
     """
     if isinstance(source, BagSet):
+        refuse_options("a BagSet", bag=bag, label=label, columns=columns, positive=positive)
         return source
-    sheet = _read(source, reading)
-    suffix = sheet.path.suffix.lower() if sheet.path else ""
-    if suffix == ".arff" and bag is None and sheet.cells.dtypes.iloc[0].kind != "f":
+    if isinstance(source, pd.DataFrame) and any(source.index.names):
+        source = source.reset_index(allow_duplicates=True)  # the bag may be in the index
+    table = read_sheet(source, sep, decimal, header, encoding, sheet)
+    suffix = table.path.suffix.lower() if table.path else ""
+    if suffix == ".arff" and bag is None and table.cells.dtypes.iloc[0].kind != "f":
         bag = 0  # Weka's convention
-    bag_at, label_at = find_roles(sheet, bag, label)
-    roles = [bag_at] if label_at is None else [bag_at, label_at]
-    data, chosen = sheet.features(columns, taken=roles + role_columns(sheet))
-    if columns is None:
-        others = set(range(sheet.cells.shape[1])) - {*chosen, *roles}
-        sheet.report_unused(chosen + roles + sheet.naming_column(sorted(others)))
-
-    codes, names = pd.factorize(filled_text(sheet, bag_at))
+    bag_at, label_at = find_roles(table, bag, label)
+    codes, names = pd.factorize(filled_text(table, bag_at))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    labels = None
-    if label_at is not None:
-        of_rows = read_labels(sheet, label_at, positive)
+
+    own = {at: "the bag or the label" for at in (bag_at, label_at) if at is not None}
+    roles = column_roles(
+        table, columns, (giveaways(table, members) if columns is None else {}) | own
+    )
+    is_truth = [dtype.kind == "b" for dtype in table.cells.dtypes]
+    chosen = [
+        at
+        for at, role in roles.items()
+        if role == MEASUREMENT or (role == CATEGORY and (is_truth[at] or columns is not None))
+    ]
+    unused = sorted(roles.keys() - {*chosen, *own})
+    left_out = {table.headings[at]: roles[at] for at in unused}
+    if not chosen:
+        raise ValueError(
+            f"There is no feature. {describe({}, left_out)} Choose some with columns=."
+        )
+    data = table.matrix(chosen)
+    report_left_out(left_out)
+
+    labels = sought = None
+    if label_at is None:
+        refuse_options("bags without labels", positive=positive)
+    else:
+        of_rows, sought = read_labels(table, label_at, positive)
         labels = np.array([of_rows[rows].max() for rows in members])
         differs = of_rows != of_rows[[rows[0] for rows in members]][codes]
         if differs.any() and not instance_labels and suffix != ".mat":
             row = int(differs.argmax())
             raise ValueError(
-                f"{sheet.place(row, label_at)} gives the bag {names[codes[row]]!r} a second "
+                f"{table.place(row, label_at)} gives the bag {names[codes[row]]!r} a second "
                 "label. Mend it or, if rows have labels of their own, pass instance_labels=True."
             )
-    row_names = sheet.cells.index.to_numpy()
+    row_names = table.cells.index.to_numpy()
     bags, origins = [data[rows] for rows in members], [row_names[rows] for rows in members]
-    return BagSet(bags, labels, list(names), origins, sheet.path)
-
-
-def _read(source: Any, reading: dict[str, Any]) -> Sheet:
-    path = existing_file(source)
-    if path and path.suffix.lower() in (".mat", ".arff"):
-        from .bag_formats import read_arff, read_matlab  # SciPy's readers are slow to import
-
-        reader = read_matlab if path.suffix.lower() == ".mat" else read_arff
-        return Sheet(reader(path, **reading), path=path)
-    if isinstance(source, pd.DataFrame) and any(source.index.names):
-        source = source.reset_index(allow_duplicates=True)  # the bag may be in the index
-    return read_sheet(source, **reading)
+    features = [table.headings[at] for at in chosen]
+    return BagSet(bags, labels, list(names), origins, table.path, features, left_out, sought)

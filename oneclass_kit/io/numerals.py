@@ -1,54 +1,80 @@
-"""Numbers as spreadsheets write them: 1234.5, 1,234.5, 1.234,5 and 1 234,5."""
+"""Numbers as spreadsheets show them: 1,234.5, 1.234,5, 1 234,5, ($12.50), 7.5% and 12 kg."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from numbers import Number
 
 import numpy as np
+import pandas as pd
 
-MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "#n/a"})
-
-
-def _numeral(decimal: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
-    digits = rf"(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+"
-    return re.compile(rf"[+-]?(?:{digits})(?:e[+-]?\d+)?", re.IGNORECASE)
-
-
-_NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
-_TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-
-
-def to_number(cell: str, decimal: str) -> float:
-    """Read one cell, given the decimal mark. Anything but a numeral is NaN."""
-    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").strip()
-    is_numeral = _NUMERALS[decimal].fullmatch(cell)
-    return float(cell.translate(_TO_PYTHON[decimal])) if is_numeral else np.nan
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "#n/a", "-", "–", "—"})
+_THOUSANDS = {".": ",", ",": "."}
+_MONEY = r"[A-Z]{0,2}[$€£¥₹₩₽]|(?:USD|EUR|GBP|CHF)"
+_NUMERALS = {
+    decimal: re.compile(
+        rf"(?P<sign>[+-]?)(?P<money>{_MONEY})? ?(?P<inner>-?)(?P<bracket>\()?(?P<within>{_MONEY})?"
+        rf"(?P<digits>(?:(?:[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?"
+        rf"|[{decimal}]\d+)(?:[eE][+-]?\d+)?)(?P<after>-?)"
+        rf"(?P<unit> ?(?:{_MONEY}|%|[a-zμ°][a-zA-Z/]{{0,4}})| [A-Za-z][\w/]{{0,5}})?(?(bracket)\))"
+    )
+    for decimal, thousands in _THOUSANDS.items()
+}
 
 
-def is_number(cell: str) -> bool:
-    """Tell whether a cell is a numeral with either decimal mark."""
-    return not all(np.isnan(to_number(cell, decimal)) for decimal in _NUMERALS)
+def read_numeral(cell: object, decimal: str) -> tuple[float, str]:
+    """Return a cell's number and its unit. Anything but a numeral is NaN, and 5% is 0.05."""
+    if not isinstance(cell, str):
+        is_real = isinstance(cell, Number) and not isinstance(cell, bool | complex)
+        return float(cell) if is_real else np.nan, ""  # type: ignore[arg-type]
+    parts = _NUMERALS[decimal].fullmatch(tidy(cell, "NFKC").replace("−", "-"))
+    if not parts:
+        return np.nan, ""
+    size = float(re.sub(f"[{_THOUSANDS[decimal]} '’]", "", parts["digits"]).replace(",", "."))
+    is_negative = parts["sign"] == "-" or any(parts.group("inner", "bracket", "after"))
+    unit = "".join(filter(None, parts.group("money", "within", "unit"))).strip()
+    return (-size if is_negative else size) / (100 if unit == "%" else 1), unit
 
 
-def to_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:
-    """Read a column of text."""
-    if decimal == "." and "_" not in "".join(cells):  # Python would read 1_2 as 12
-        try:
-            return cells.astype(float)
-        except ValueError:
-            pass
-    return np.array([to_number(cell, decimal) for cell in cells])
+def read_numerals(column: pd.Series, decimal: str) -> tuple[np.ndarray, str]:
+    """Return a column's numbers and their unit. If units differ, cells that have one are NaN."""
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(dtype=float, na_value=np.nan), ""
+    cells = column.tolist()
+    with suppress(TypeError, ValueError):  # plain numerals, at a tenth of the cost
+        if not re.search(f"[_{_THOUSANDS[decimal]}]", "".join(cells)):  # to Python, 1_2 is 12
+            return np.array([cell.replace(decimal, ".") or "nan" for cell in cells], float), ""
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    values, units = map(np.array, zip(*(read_numeral(c, decimal) for c in distinct), strict=True))
+    kinds = set(units[np.abs(values) > 0].tolist())
+    if len(kinds) > 1 and not re.fullmatch(_MONEY, "".join(kinds)):
+        return np.where(units == "", values, np.nan)[codes], ""
+    return values[codes], "".join(kinds)
 
 
-def decimal_mark(cells: Iterable[str]) -> tuple[str, str | None]:
-    """Return the mark that more cells need and, if none settles it, a cell that reads both ways."""
-    votes, doubtful = 0, None
+def any_number(cell: object) -> float:
+    """Read a cell with whichever decimal mark fits."""
+    value = read_numeral(cell, ".")[0]
+    return read_numeral(cell, ",")[0] if np.isnan(value) else value
+
+
+def decimal_mark(cells: Iterable[object]) -> str | None:
+    """Return the mark that more cells need, or None if no cell settles it."""
+    votes = 0.0
     for cell in cells:
-        if "." in cell or "," in cell:
-            point, comma = (not np.isnan(to_number(cell, decimal)) for decimal in ".,")
-            votes += point - comma
-            doubtful = doubtful or (cell if point and comma else None)
-            if abs(votes) > 100:
-                break
-    return ("," if votes < 0 else "."), (None if votes else doubtful)
+        if isinstance(cell, str) and ("." in cell or "," in cell) and abs(votes) < 100:
+            point, comma = (not np.isnan(read_numeral(cell, mark)[0]) for mark in ".,")
+            votes += (point - comma) / (100 if cell.count(".") > 1 else 1)  # or an IP address
+    return None if votes == 0 else "." if votes > 0 else ","
+
+
+def tidy(cell: object, form: str = "NFC") -> str:
+    """Return a cell as text, in one spelling of accents and spaces."""
+    return " ".join(unicodedata.normalize(form, str(cell)).replace("\0", "").split())  # type: ignore[arg-type]
+
+
+def key(cell: object) -> str:
+    """Spell a heading without regard to case and punctuation."""
+    words = re.sub(r"(?<=[a-z])(?=I[Dd]$|No$)", "_", tidy(cell, "NFKC"))
+    return re.sub(r"[\s_.:-]+", "_", words.lower()).strip("_")

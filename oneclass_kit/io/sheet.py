@@ -1,29 +1,30 @@
-"""The cells of a table from any source, and the choice of its columns of numbers."""
+"""The cells of a table from any source, column by column."""
 
+import mimetypes
 import os
 import re
-import unicodedata
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pandas.api.types import is_complex_dtype, is_numeric_dtype
 
-from .delimited import read_delimited
-from .numerals import MISSING, decimal_mark, to_numbers
+from .bag_formats import dense, read_arff, read_matlab
+from .files import read_text, separator, text_grid, workbook_grid
+from .headers import find_table
+from .numerals import MISSING, decimal_mark, key, read_numeral, read_numerals, tidy
 from .writing import PathLike
 
 Column = str | int  # a name, or a position counted from 0
-Cells = PathLike | pd.DataFrame | ArrayLike | dict[str, ArrayLike]  # a file, or data in memory
-# Headings of columns that tell rows apart, and measure nothing even when they hold numbers.
-_IDENTIFIER = re.compile(r"|unnamed_0|id|.*_id|index|row|name|date|timestamp|instance(_name)?")
-_NOT_TEXT = {".xls", ".xlsx", ".ods", ".parquet", ".feather", ".h5", ".json", ".npz", ".mat"}
+Cells: TypeAlias = PathLike | pd.DataFrame | ArrayLike | dict[str, ArrayLike]
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_NOT_READ = (".feather", ".h5", ".hdf5", ".json", ".jsonl", ".npz", ".pkl", ".html", ".xml", ".pdf")
 
 
 class TableWarning(UserWarning):
@@ -35,182 +36,209 @@ class Sheet:
     """Cells as they came, indexed by the row numbers or labels that their owner sees."""
 
     cells: pd.DataFrame
-    decimal: str = "."
     path: Path | None = None
+    decimal: str | None = None
+    sep: str | None = None
+    _numerals: dict[int, tuple[np.ndarray, str]] = field(default_factory=dict)
 
     @cached_property
     def has_header(self) -> bool:
         """Whether the columns have names."""
-        return any(isinstance(name, str) for name in self.cells.columns)
+        return list(self.cells.columns) != list(range(self.cells.shape[1]))
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """A name of its own for each column: its number from 1 if it has none."""
+        seen: Counter[str] = Counter()
+        headings = []
+        for number, name in enumerate(self.cells.columns, start=1):
+            heading = (self.has_header and tidy(name)) or str(number)
+            seen[heading] += 1
+            headings.append(heading if seen[heading] == 1 else f"{heading} ({seen[heading]})")
+        return headings
 
     @cached_property
     def keys(self) -> list[str]:
         """The column names, in a spelling that ignores case and punctuation."""
-        return [_key(name) for name in self.cells.columns]
-
-    def heading(self, position: int) -> str:
-        """Name a column, counting from 1 if it has no name."""
-        name = str(self.cells.columns[position]) if self.has_header else ""
-        return name or str(position + 1)
+        return [key(name) for name in self.cells.columns]
 
     def place(self, row: int, position: int) -> str:
         """Name a cell."""
-        return f"Row {self.cells.index[row]}, column {self.heading(position)}"
+        return f"Row {self.cells.index[row]}, column {self.headings[position]}"
 
     def find(self, column: Column) -> int:
         """Return the position of a column that the user named."""
-        names, width = list(self.cells.columns), self.cells.shape[1]
         if not isinstance(column, str):
-            if -width <= column < width:
-                return column % width
-        elif names.count(column) == 1:
-            return names.index(column)
-        elif self.keys.count(_key(column)) == 1:
-            return self.keys.index(_key(column))
+            if -len(self.keys) <= column < len(self.keys):
+                return column % len(self.keys)
+        elif self.has_header and column in self.headings:
+            return self.headings.index(column)
+        elif self.keys.count(key(column)) == 1:
+            return self.keys.index(key(column))
         raise ValueError(f"No single column is {column!r}. {self.describe_columns()}")
 
     def describe_columns(self) -> str:
         """Tell the user what they can name."""
-        width = self.cells.shape[1]
         if not self.has_header:
-            return f"There is no header, so give positions, from 0 to {width - 1}."
-        return f"The columns are {self._listed(range(width))}."
+            return f"There is no header, so give positions, from 0 to {len(self.keys) - 1}."
+        return f"The columns are {listed(self.headings)}."
 
     def text(self, position: int) -> np.ndarray:
-        """Return a column as text, in one spelling of accents and spaces."""
-        column = self.cells.iloc[:, position]
-        cells = column.astype(object).where(column.notna(), "")
-        tidy = (unicodedata.normalize("NFC", str(cell)).replace("\xa0", " ") for cell in cells)
-        return np.array([cell.rstrip("\0").strip() for cell in tidy], dtype=object)
+        """Return a column as tidy text, in which 12.0 is 12 and a gap is empty."""
+        codes, distinct = pd.factorize(self.cells.iloc[:, position])
+        words = [tidy(cell) for cell in distinct]
+        for at, word in enumerate(words):
+            if re.fullmatch(r"-?\d{1,15}[.,](0*|\d+[eE]\+\d\d)", word):
+                number = read_numeral(distinct[at], self.decimal or ".")[0]
+                words[at] = f"{number:.0f}" if number.is_integer() else word
+        return np.array([*words, ""], dtype=object)[codes]
 
-    def numbers(self, position: int) -> np.ndarray:
-        """Return a column as floats, with NaN for whatever is not a number."""
-        column = self.cells.iloc[:, position]
-        if is_numeric_dtype(column) and not is_complex_dtype(column):
-            return column.to_numpy(dtype=float, na_value=np.nan)
-        return to_numbers(np.array(list(map(str, column.tolist())), dtype=object), self.decimal)
+    def numerals(self, position: int) -> tuple[np.ndarray, str]:
+        """Return a column as floats, with NaN for whatever is not a number, and their unit."""
+        if position not in self._numerals:
+            column = self.cells.iloc[:, position]
+            self._numerals[position] = read_numerals(column, self.decimal or ".")
+        return self._numerals[position]
 
     def missing(self, position: int) -> np.ndarray:
         """Tell which cells of a column are empty, or say that they are."""
-        return np.array([cell.lower() in MISSING for cell in self.text(position)])
-
-    def features(
-        self,
-        columns: Sequence[Column] | None,
-        taken: Sequence[int] = (),
-        allow_missing: bool = False,
-    ) -> tuple[np.ndarray, list[int]]:
-        """Return the matrix of `columns`, by default all that measure, and their positions."""
-        if columns is None:
-            free = [
-                position
-                for position, key in enumerate(self.keys)
-                if position not in taken and not _IDENTIFIER.fullmatch(key)
+        is_missing = np.isnan(self.numerals(position)[0])
+        if is_missing.any():
+            cells = self.cells.iloc[is_missing, position]
+            is_missing[is_missing] = [
+                pd.isna(c) is True or tidy(c).lower() in MISSING for c in cells
             ]
-        else:
-            free = [
-                self.find(name) for name in ([columns] if isinstance(columns, str) else columns)
-            ]
-        chosen = {}
-        for position in free:
-            values = self.numbers(position)
-            bad = ~np.isfinite(values)
-            if bad.any():
-                missing = self.missing(position)
-                if columns is None and (bad.all() or (bad & ~missing).sum() > (~bad).sum()):
-                    continue  # words, not numbers with a slip
-                self._refuse_first(position, bad & ~missing if allow_missing else bad)
-            chosen[position] = values
-        if not chosen:
-            raise ValueError(f"The table has no column of measurements. {self.describe_columns()}")
-        return np.column_stack(list(chosen.values())), list(chosen)
+        return is_missing
 
-    def naming_column(self, positions: Sequence[int]) -> list[int]:
-        """List the one of `positions`, if any, that best tells the rows apart."""
-        keys = self.keys
-        unique = [i for i in positions if len(set(self.text(i))) == len(self.cells)]
-        return sorted(unique, key=lambda i: not keys[i].endswith(("name", "id")))[:1]
+    def matrix(self, positions: list[int], allow_missing: bool = False) -> np.ndarray:
+        """Return columns of numbers, or name the first cell that holds none."""
+        data = np.empty((len(self.cells), len(positions)))
+        for at, position in enumerate(positions):
+            data[:, at] = values = self.numerals(position)[0]
+            if (is_bad := ~np.isfinite(values) & ~(allow_missing & self.missing(position))).any():
+                cell = self.text(position)[row := int(is_bad.argmax())]
+                fault = f"holds {cell[:40]!r}, which is not a finite number" if cell else "is empty"
+                raise ValueError(
+                    f"{self.place(row, position)} {fault}. "
+                    "Mend the cell, remove its row, or leave the column out with columns=."
+                )
+        return data
 
-    def report_unused(self, used: Sequence[int]) -> None:
-        """Warn of the columns that played no part."""
-        if unused := sorted(set(range(self.cells.shape[1])) - set(used)):
-            notify(
-                f"Left out as text, identifiers or empty: column {self._listed(unused)}. "
-                "Pass columns= to choose the measurements yourself."
-            )
 
-    def _refuse_first(self, position: int, bad: np.ndarray) -> None:
-        if bad.any():
-            row = int(bad.argmax())
-            cell = self.text(position)[row]
-            fault = f"holds {cell[:40]!r}, which is not a finite number" if cell else "is empty"
-            raise ValueError(
-                f"{self.place(row, position)} {fault}. "
-                "Mend the cell, remove its row, or leave the column out with columns=."
-            )
-
-    def _listed(self, positions: Sequence[int]) -> str:
-        more = ", ..." if len(positions) > 12 else ""
-        return ", ".join(map(self.heading, positions[:12])) + more
+def listed(names: Iterable[str]) -> str:
+    """Join names, and count those beyond the twentieth."""
+    names = list(names)
+    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
 
 
 def notify(message: str) -> None:
     """Tell the user of a choice that was made for them."""
-    warnings.warn(message, TableWarning, stacklevel=3)
+    warnings.warn(message, TableWarning, stacklevel=4)
 
 
-def existing_file(source: Any) -> Path | None:
-    """Return `source` as the path of a file, or None if it is data in memory."""
-    if not isinstance(source, str | os.PathLike):
-        return None
-    path = Path(source).expanduser().absolute()
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no file at {path}")
-    return path
+def refuse_options(source: str, **options: object) -> None:
+    """Refuse the options that were given, as they mean nothing for this source."""
+    if given := [f"{name}=" for name, value in options.items() if value is not None]:
+        raise ValueError(f"{', '.join(given)} would change nothing for {source}. Leave it out.")
 
 
 def read_sheet(
-    source: Any,
+    source: Cells,
     sep: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str | None = None,
+    sheet: str | None = None,
+    *,
+    expected: Collection[str] = (),
+    usual: tuple[str | None, str | None] = (None, None),
 ) -> Sheet:
-    """Read a delimited text file, a ``.npy`` file, a data frame or an array."""
+    """Read a file, a data frame or an array.
+
+    An earlier table's `expected` headings, and its `usual` separator and decimal mark, settle
+    what a few new rows leave in doubt.
+    """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal is '.' or ',', not {decimal!r}.")
-    path = existing_file(source)
+    path = _table_file(source) if isinstance(source, str | os.PathLike) else None
+    suffix, notes = path.suffix.lower() if path else "", list[str]()
+    is_workbook = suffix in _WORKBOOKS
+    is_text = bool(path) and not is_workbook and suffix not in (".npy", ".parquet", ".mat", ".arff")
+    refuse_options(
+        path.name if path else "data in memory",
+        sep=None if is_text else sep,
+        header=None if is_text or is_workbook else header,
+        encoding=None if is_text or suffix == ".arff" else encoding,
+        sheet=None if is_workbook else sheet,
+    )
     if path is None:
-        return Sheet(_in_memory(source), decimal or ".")
-    if path.suffix.lower() == ".npy":
-        return Sheet(_in_memory(np.load(path)), path=path)
-    if path.suffix.lower() in _NOT_TEXT:
-        raise ValueError(f"Save {path.name} as CSV, or read it yourself and pass a data frame.")
-
-    cells, sep, notes = read_delimited(path, sep, header, encoding)
-    if decimal is None:
-        values = cells.to_numpy()
-        decimal, doubtful = decimal_mark(values.flat)
-        if doubtful and ("," in doubtful or sep == ";"):
-            place = Sheet(cells).place(*np.argwhere(values == doubtful)[0])
-            raise ValueError(
-                f"{place} holds {doubtful!r}, whose mark may set off decimals or thousands. "
-                "Name the decimal mark: decimal='.' or decimal=','."
-            )
+        cells = _in_memory(source)
+    else:
+        try:
+            if is_text:
+                text = read_text(path, encoding)
+                sep = sep or separator(text, decimal, usual[0])
+                cells, notes = find_table(text_grid(text, sep), header, expected)
+            elif is_workbook:
+                cells, notes = find_table(workbook_grid(path, sheet), header, expected)
+            elif suffix == ".arff":
+                cells = read_arff(read_text(path, encoding))
+            else:
+                readers = {".npy": np.load, ".parquet": pd.read_parquet, ".mat": read_matlab}
+                cells = _in_memory(readers[suffix](path))
+        except (PermissionError, MemoryError):
+            raise
+        except Exception as error:  # each library fails in its own way
+            raise ValueError(f"Cannot read {path.name}: {error}") from error
+    typed = cells.select_dtypes(exclude=["number", "bool", "datetime"]).to_numpy()
+    found = Sheet(cells, path, decimal or decimal_mark(typed.flat) or usual[1], sep)
+    if found.decimal is None and typed.size:
+        _refuse_doubtful_marks(found)
     for note in notes:
         notify(note)
-    return Sheet(cells, decimal, path)
+    return found
 
 
-def _in_memory(source: Any) -> pd.DataFrame:
-    if not isinstance(source, dict) and np.ndim(source) not in (1, 2):
+def _table_file(source: PathLike) -> Path:
+    path = Path(source).expanduser().absolute()
+    if not path.is_file():
+        cause = f"{path} is a folder." if path.is_dir() else f"There is no file at {path}."
+        raise FileNotFoundError(f"{cause} A table is one file.")
+    remedy = {
+        "video": f"a video. For split_low_rank, write its frames to a folder: "
+        f'ffmpeg -i "{path.name}" frames/%d.png',
+        "image": "an image. Jobs on images take the folder that holds them.",
+    }.get((mimetypes.guess_type(path)[0] or "").partition("/")[0])
+    if remedy or path.suffix.lower() in _NOT_READ:
+        other = "of a kind that the kit does not read. Load it yourself, and pass a data frame."
+        raise ValueError(f"{path.name} is {remedy or other}")
+    return path
+
+
+def _in_memory(source: object) -> pd.DataFrame:
+    if isinstance(source, dict):
+        source = source if any(map(np.ndim, source.values())) else [source]
+    elif hasattr(source, "toarray"):
+        source = dense(source)
+    elif np.ndim(source) not in (1, 2):  # type: ignore[arg-type]
         raise ValueError("A table is a file, a data frame or a 2-D array, with a sample a row.")
-    frame = pd.DataFrame(source)
+    frame = pd.DataFrame(source).copy()
     if frame.empty:
         raise ValueError(f"The table is empty: its shape is {frame.shape}.")
+    if frame.columns.nlevels > 1:
+        frame.columns = [" ".join(map(str, name)).strip() for name in frame.columns]
     return frame
 
 
-def _key(name: Any) -> str:
-    words = re.sub(r"(?<=[a-z])(?=I[Dd]$)", "_", unicodedata.normalize("NFKC", str(name)))
-    return re.sub(r"[\s_.:-]+", "_", words.strip().lower())
+def _refuse_doubtful_marks(sheet: Sheet) -> None:
+    """Ask about 1,234; and about 1.234 beside 970, or in a file with semicolons."""
+    for position, (_, column) in enumerate(sheet.cells.items()):
+        is_number = ~np.isnan(sheet.numerals(position)[0])
+        cells = [] if column.dtype.kind in "biuf" else column[is_number].tolist()
+        has_mark = {c: "." in c or "," in c for c in cells if isinstance(c, str)}
+        cell = next(filter(has_mark.get, has_mark), "")
+        if cell and ("," in cell or sheet.sep == ";" or not all(has_mark.values())):
+            raise ValueError(
+                f"{sheet.place(column.tolist().index(cell), position)} holds {cell!r}, whose mark "
+                "may set off decimals or thousands. Name it: decimal='.' or decimal=','."
+            )

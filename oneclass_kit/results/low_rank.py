@@ -43,7 +43,7 @@ class LowRankSplit:
         with new_folder(folder) as draft:
             if isinstance(self.source, Table):
                 for name, values in {"low_rank": self.low_rank, "sparse": self.sparse}.items():
-                    write_csv(self.source.with_data(values), draft / f"{name}.csv")
+                    write_csv(self.source.frame_with_index(values), draft / f"{name}.csv")
                 return
             numbers = [f"frame_{index:05d}" for index in range(len(self.data))]
             names = self.source.names if self.source else numbers

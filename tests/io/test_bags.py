@@ -4,7 +4,6 @@ import pytest
 from scipy import io, sparse
 
 import oneclass_kit as ok
-from oneclass_kit.io import TableWarning
 
 pytestmark = pytest.mark.filterwarnings("error::oneclass_kit.io.TableWarning")
 
@@ -48,10 +47,10 @@ def test_labels_in_usual_spellings(words):
     assert_right(ok.load_bags(FRAME.assign(label=words * 2)))
 
 
-def test_unfamiliar_labels_are_announced_or_chosen():
+def test_unfamiliar_labels_are_asked_about():
     frame = FRAME.assign(label=["cat", "dog"] * 2)
-    with pytest.warns(TableWarning, match="Took 'dog' as the positive"):
-        assert_right(ok.load_bags(frame), (0, 1, 1))
+    with pytest.raises(ValueError, match="positive='cat' or positive='dog'"):
+        ok.load_bags(frame)
     assert_right(ok.load_bags(frame, positive="Cat"))
 
 

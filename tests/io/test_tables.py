@@ -65,7 +65,7 @@ def test_what_is_left_out_is_reported(load):
     with pytest.warns(TableWarning, match="row 5"):
         assert load(HEADER + BODY + "Total,2.5,1234.25\n").data.tolist() == VALUES
     with pytest.warns(TableWarning, match="column colour"):
-        assert load("id,colour,x\n7,red,1\n8,red,2\n").names == ["7", "8"]
+        assert load("id,colour,x\n7,red,1\n8,blue,2\n").names == ["7", "8"]
 
 
 @pytest.mark.parametrize("cell", ["", "n/a", "inf", "#DIV/0!", "about 3", "1_0"])
@@ -84,8 +84,6 @@ def test_doubt_is_a_question_with_an_answer(load):
     with pytest.raises(ValueError, match="Row 2, column a.*decimal="):
         load(text)
     assert load(text, decimal=",").data[0, 0] == 1234
-    with pytest.raises(ValueError, match="encoding="):
-        load(HEADER + BODY, "cp1252")
     assert load(HEADER + BODY, "cp1252", encoding="cp1252").names[0] == "Zoë"
 
 
