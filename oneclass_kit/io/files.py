@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
+from charset_normalizer import from_bytes
 from pandas.io.common import get_handle
 
 from .numerals import any_number, read_numeral
 
 MAX_TEXT_BYTES = 100_000_000
+# A table has too few letters to tell more apart: "temp °C" is also Big5.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = "\t;,| "  # in order of trust: a comma may be a decimal mark, a space part of a name
 
 
@@ -26,9 +28,9 @@ def read_text(path: Path, encoding: str | None) -> str:
             f"it is over the limit of {MAX_TEXT_BYTES // 10**6} MB for text. "
             "Read it with pandas, and pass the data frame."
         )
-    text = raw.decode(encoding) if encoding else charset_normalizer.from_bytes(raw).best()
+    text = raw.decode(encoding) if encoding else from_bytes(raw, cp_isolation=_ENCODINGS).best()
     if text is None:
-        raise ValueError("it is not text in a known encoding. Save it as CSV, or pass encoding=.")
+        raise ValueError("it is not Unicode or Western text. Save it as CSV, or pass encoding=.")
     return re.sub(r"\r\n?", "\n", str(text).removeprefix("\ufeff"))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,12 +14,19 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from .._parallel import parallel_map
-from .pixels import array_to_rgb, decode, to_rgb
+from .pixels import array_to_rgb, decode, deep_pixels, to_rgb
 from .writing import PathLike
 
 # A file with another ending is read if it proves to be an image, and else passed over in silence.
 IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()  # noqa: SIM905
+)
+_VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
+# Where file servers and operating systems keep thumbnails, deleted files and older versions.
+_SYSTEM_FOLDER = re.compile(
+    r"\..*|@eaDir|@__thumb|[#@$]recycle(\.bin)?|recycler|[#~]snapshot|@Recently-Snapshot|__MACOSX"
+    r"|System Volume Information|lost\+found",
+    re.IGNORECASE,
 )
 _BLANK_RANGE = 4  # grey levels between the darkest and the lightest pixel
 _LISTED_IN_NOTICE = 10
@@ -89,12 +97,17 @@ class ImageSet:
         shrink = max(1, max(entry.size) / max_side) if max_side else 1
         if isinstance(entry.source, Path):
             image = decode(entry.source, shrink)[0]
-        elif shrink == 1:
-            return entry.source.copy()
         else:
-            image = Image.fromarray(entry.source)
+            image = Image.fromarray(array_to_rgb(entry.source))
         width, height = (max(1, round(side / shrink)) for side in entry.size)
         return np.array(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))
+
+    def deep(self, index: int) -> np.ndarray | None:
+        """Return the unscaled values of an image with over 8 bits a channel; else None."""
+        source = self._entries[index].source
+        if isinstance(source, Path):
+            return deep_pixels(source)
+        return None if source.dtype == np.uint8 else source
 
     def subset(self, indices: ArrayLike | slice) -> "ImageSet":
         """Return the images chosen by indices, a slice or a mask, without reading any."""
@@ -169,10 +182,19 @@ def describe_skipped(skipped: Mapping[str, str]) -> str:
     return "\n".join([f"Skipped {len(skipped)} of the files:", *lines])
 
 
+def refuse_video(path: Path) -> None:
+    """Say how a video becomes a folder of frames."""
+    if path.suffix.lower() in _VIDEO_SUFFIXES:
+        raise ValueError(
+            f"{path.name} is a video. Write its frames to a new folder, and pass that: "
+            f'mkdir frames && ffmpeg -i "{path}" frames/%d.png'
+        )
+
+
 def _in_folder(folder: Path) -> dict[str, Any]:
     paths = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [name for name in folders if not _SYSTEM_FOLDER.fullmatch(name)]
         paths += [Path(parent, name) for name in files if not name.startswith(".")]
     return dict(sorted((path.relative_to(folder).as_posix(), path) for path in paths))
 
@@ -184,6 +206,7 @@ def _named(images: Any) -> dict[str, Any]:
     if isinstance(images, str | os.PathLike):
         if not Path(images).expanduser().exists():
             raise FileNotFoundError(f"There is no folder or file at {Path(images).absolute()}")
+        refuse_video(Path(images))
         images = [images]
     shape = images.shape if isinstance(images, np.ndarray) and images.dtype.kind in "biuf" else ()
     if (
@@ -217,10 +240,9 @@ def _inspect(item: tuple[str, Path | np.ndarray]) -> _Entry | str:
     name, source = item
     if isinstance(source, np.ndarray):
         try:
-            source = array_to_rgb(source)
+            image = Image.fromarray(array_to_rgb(source))
         except ValueError as error:
             raise ValueError(f"Cannot use {name}: {error}.") from None
-        image = Image.fromarray(source)
         size = image.size
     elif not source.is_file():
         return "no such file"

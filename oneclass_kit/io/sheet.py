@@ -1,6 +1,5 @@
 """The cells of a table from any source, column by column."""
 
-import mimetypes
 import os
 import re
 import warnings
@@ -18,6 +17,7 @@ from numpy.typing import ArrayLike
 from .bag_formats import dense, read_arff, read_matlab
 from .files import read_text, separator, text_grid, workbook_grid
 from .headers import find_table
+from .images import IMAGE_SUFFIXES, refuse_video
 from .numerals import MISSING, decimal_mark, key, read_numeral, read_numerals, tidy
 from .writing import PathLike
 
@@ -204,14 +204,13 @@ def _table_file(source: PathLike) -> Path:
     if not path.is_file():
         cause = f"{path} is a folder." if path.is_dir() else f"There is no file at {path}."
         raise FileNotFoundError(f"{cause} A table is one file.")
-    remedy = {
-        "video": f"a video. For split_low_rank, write its frames to a folder: "
-        f'ffmpeg -i "{path.name}" frames/%d.png',
-        "image": "an image. Jobs on images take the folder that holds them.",
-    }.get((mimetypes.guess_type(path)[0] or "").partition("/")[0])
-    if remedy or path.suffix.lower() in _NOT_READ:
-        other = "of a kind that the kit does not read. Load it yourself, and pass a data frame."
-        raise ValueError(f"{path.name} is {remedy or other}")
+    refuse_video(path)
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        raise ValueError(
+            f"{path.name} is an image. Jobs on images take the folder that holds them."
+        )
+    if path.suffix.lower() in _NOT_READ:
+        raise ValueError(f"Load {path.name} yourself, as with pandas, and pass the table in it.")
     return path
 
 

@@ -6,9 +6,9 @@ from typing import TypeGuard
 
 import numpy as np
 
-from ..io.frames import Frames, load_frames
+from ..io.frames import Frames, check_clip_size, load_frames, shrunk, shrunk_shape
 from ..io.images import Images, ImageSet
-from ..io.sheet import Cells
+from ..io.sheet import Cells, refuse_options
 from ..io.tables import Table, load_table
 from ..results.low_rank import LowRankSplit
 from ..solvers.pursuit import RPCAResult, rpca
@@ -18,6 +18,7 @@ def split_low_rank(
     source: Cells | Table | Images | Frames,
     lam: float | None = None,
     *,
+    max_side: int | None = None,
     tol: float = 1e-5,
     max_iter: int = 5000,
     warm_start: RPCAResult | None = None,
@@ -28,9 +29,12 @@ def split_low_rank(
     ----------
     source
         A table as for `load_table`, whose empty cells are filled in by the low-rank part; frames
-        as for `load_frames`; or an array of shape (n_frames, height, width).
+        as for `load_frames`; or an array of shape (n_frames, height, width). A row or column
+        with no number at all stays missing.
     lam : float, optional
         The weight on the sparse part. A smaller one gives a lower rank.
+    max_side : int, optional
+        Shrink larger frames to this. By default images are shrunk to 160, and a 3-D array is not.
     tol, max_iter, warm_start
         As for `rpca`.
 
@@ -40,18 +44,27 @@ def split_low_rank(
     """
     read: Table | Frames | None = None
     if _is_clip(source):
-        read = load_frames(source)
+        read = load_frames(source) if max_side is None else load_frames(source, max_side)
         data = read.frames
-    elif isinstance(source, np.ndarray | list | tuple) and np.ndim(source) == 3:
-        data = np.asarray(source, dtype=float)
+    elif isinstance(source, np.ndarray | list | tuple) and len(source) and np.ndim(source[0]) == 2:
+        check_clip_size(len(source), shrunk_shape(np.shape(source[0]), max_side))
+        data = np.array([shrunk(np.asarray(frame), max_side) for frame in source])
     else:
+        refuse_options("a table", max_side=max_side)
         read = load_table(source, allow_missing=True)
         data = read.data
-    parts = rpca(
-        data.reshape(len(data), -1), lam, tol=tol, max_iter=max_iter, warm_start=warm_start
+        if not read.columns:
+            raise ValueError(f"The table has no column of measurements. {read.summary}")
+    matrix = data.reshape(len(data), -1)
+    parts = rpca(matrix, lam, tol=tol, max_iter=max_iter, warm_start=warm_start)
+    is_gap = np.isnan(matrix)
+    is_unknown = is_gap.all(axis=0) | is_gap.all(axis=1, keepdims=True)
+    low_rank, sparse = (
+        np.where(is_unknown, np.nan, part).reshape(data.shape)
+        for part in (parts.low_rank, parts.sparse)
     )
-    low_rank, sparse = parts.low_rank.reshape(data.shape), parts.sparse.reshape(data.shape)
-    return LowRankSplit(data, low_rank, sparse, parts.rank, parts.lam, read)
+    settings = {"lam": parts.lam, "max_side": max_side, "tol": tol, "max_iter": max_iter}
+    return LowRankSplit(data, low_rank, sparse, parts.rank, parts.lam, read, settings)
 
 
 def _is_clip(source: object) -> TypeGuard[Images | Frames]:

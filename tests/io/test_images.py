@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image
 from skimage import data
 
@@ -166,3 +167,75 @@ def test_frames_come_in_counting_order_and_of_one_size(tmp_path):
     write(tmp_path / "odd.png")
     with pytest.raises(ValueError, match="odd.png is 160x128"):
         ok.load_frames(tmp_path)
+
+
+def write_deep_png(path, pixels):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    height, width, channels = pixels.shape
+    header = struct.pack(">IIBBBBB", width, height, 16, {3: 2, 4: 6}[channels], 0, 0, 0)
+    rows = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in pixels))
+    bodies = [b"IHDR" + header, b"IDAT" + rows, b"IEND"]
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, bodies)))
+
+
+DEEP = {
+    "12 bits": np.rint(PHOTO * (4095 / 255)).astype("u2"),
+    "16 bits": PHOTO.astype("u2") * 257,
+    "floats": (PHOTO / 255).astype("f4"),
+    "doubles": PHOTO / 255,
+}
+
+
+@pytest.mark.parametrize("kind", DEEP)
+@pytest.mark.parametrize(
+    "options", [{}, {"compression": "zlib"}, {"byteorder": ">"}, {"planarconfig": "separate"}]
+)
+def test_deep_colour_tiffs_keep_their_levels(tmp_path, kind, options):
+    pixels = np.moveaxis(DEEP[kind], 2, 0) if "planarconfig" in options else DEEP[kind]
+    tifffile.imwrite(tmp_path / "a.tif", pixels, photometric="rgb", rowsperstrip=50, **options)
+    assert (ok.load_images(tmp_path)[0] == PHOTO).all()
+
+
+@pytest.mark.parametrize("opaque", [[], [np.full(GREY.shape, 65535)]])
+def test_a_colour_png_of_12_bits_keeps_its_levels(tmp_path, opaque):
+    write_deep_png(tmp_path / "a.png", np.dstack([DEEP["12 bits"], *opaque]))
+    assert (ok.load_images(tmp_path)[0] == PHOTO).all()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_kind_of_tiff_is_turned_as_a_png_is(tmp_path, orientation):
+    exif, grey = Image.Exif(), np.dstack([GREY] * 3)
+    exif[0x0112] = orientation
+    write(tmp_path / "a.png", GREY, exif=exif.tobytes())
+    kinds = [GREY, GREY.astype("u2") * 257, GREY / 255, grey, grey.astype("u2") * 257, grey / 255]
+    for number, pixels in enumerate(kinds):
+        tag = (0x0112, "H", 1, orientation)
+        colour = "rgb" if pixels.ndim == 3 else "minisblack"
+        tifffile.imwrite(tmp_path / f"{number}.tif", pixels, photometric=colour, extratags=[tag])
+    assert ok.load_images(tmp_path).first_copy.tolist() == [0] * 7
+
+
+def test_thumbnails_and_bins_of_file_servers_are_passed_over(tmp_path):
+    for folder in ["@eaDir/a.jpg", "sub/@eaDir", "#recycle", "$RECYCLE.BIN", "__MACOSX", "@zoe"]:
+        write(tmp_path / folder / "b.jpg")
+    assert ok.load_images(tmp_path).names == ["@zoe/b.jpg"]
+
+
+@pytest.mark.parametrize("level", [255, 245])
+def test_white_icons_on_transparency_can_be_seen(tmp_path, level):
+    icons = np.full((3, 32, 32, 4), [level, level, level, 0], np.uint8)
+    icons[0, 8:24, 8:24, 3] = icons[1, 14:18, :, 3] = 255
+    images = ok.load_images([write(tmp_path / f"{i}.png", icon) for i, icon in enumerate(icons)])
+    assert images.distinct.tolist() == [0, 1]
+    assert (images[0][..., 0] == np.where(icons[0, ..., 3], level, 0)).all()
+
+
+@pytest.mark.parametrize("from_files", [True, False])
+@pytest.mark.parametrize("bright", [4200, 65535])
+def test_a_clip_has_one_scale(tmp_path, from_files, bright):
+    clip = np.tile(GREY.astype("u2") * 15, (4, 1, 1))
+    clip[2, 5, 5] = bright
+    frames = [write(tmp_path / f"{i}.png", f) if from_files else f for i, f in enumerate(clip)]
+    np.testing.assert_allclose(ok.load_frames(frames).frames, clip / bright)

@@ -1,0 +1,63 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import oneclass_kit as ok
+
+
+def test_a_tables_parts_add_up_and_keep_its_other_cells(tmp_path):
+    values = np.outer(np.linspace(1, 2, 30), np.linspace(1, 2, 12))
+    values[3, 4], values[5, 6], values[7], values[:, 9] = -50, np.nan, np.nan, np.nan
+    frame = pd.DataFrame(values, pd.Index([f"0{i}" for i in range(30)], name="zip"))
+    frame = frame.add_prefix("day ").assign(line=["A", "B"] * 15)
+    with pytest.warns(ok.io.TableWarning, match="day 9"):
+        split = ok.split_low_rank(frame, lam=0.3)
+    assert "line (a category), day 9 (empty)" in repr(split)
+    split.export(tmp_path / "out")
+    split.export(tmp_path / "out", overwrite=True)
+    low_rank, sparse = (
+        pd.read_csv(tmp_path / "out" / f"{name}.csv", dtype={"zip": str}, index_col=["zip", "line"])
+        for name in ("low_rank", "sparse")
+    )
+    assert list(low_rank.index) == list(zip(frame.index, frame["line"], strict=True))
+    values[5, 6] = low_rank.iloc[5, 6]
+    np.testing.assert_allclose(low_rank + sparse, values, rtol=1e-12)
+    assert low_rank.iloc[7].isna().all() and low_rank["day 9"].isna().all()
+    assert json.loads((tmp_path / "out.settings.json").read_text())["settings"]["lam"] == 0.3
+
+
+def test_an_arrays_empty_row_and_column_stay_missing():
+    values = np.outer(np.arange(1.0, 21), np.arange(1.0, 16))
+    values[2], values[:, 3] = np.nan, np.nan
+    np.testing.assert_allclose(ok.split_low_rank(values).low_rank, values, rtol=1e-2)
+
+
+def test_a_clips_parts_add_up_and_keep_their_sign(tmp_path):
+    clip = np.tile(np.random.default_rng(0).uniform(0.4, 0.6, (20, 30)), (15, 1, 1))
+    clip[4, 2:5, 2:5], clip[4, 10:13, 10:13] = 0, 1
+    ok.split_low_rank(clip).export(tmp_path / "out")
+    low_rank, sparse = (np.load(tmp_path / "out" / f"{n}.npy") for n in ("low_rank", "sparse"))
+    np.testing.assert_allclose(low_rank + sparse, clip, atol=1e-12)
+    picture = np.asarray(Image.open(tmp_path / "out" / "sparse" / "frame_00004.png"))
+    assert picture[3, 3] < picture[0, 0] == 128 < picture[11, 11]
+    np.testing.assert_allclose((picture - 128.0) * 2 / 255, sparse[4], atol=1.01 / 255)
+
+
+def test_too_large_an_array_is_refused_with_a_remedy_that_works():
+    clip = np.broadcast_to(np.arange(2000, dtype=np.uint16), (13, 1000, 2000))
+    with pytest.raises(ValueError, match="25,000,000.*max_side="):
+        ok.split_low_rank(clip)
+    assert ok.split_low_rank(clip, max_side=40).data.shape == (13, 20, 40)
+    assert ok.split_low_rank([np.zeros((32, 64, 3))] * 3, max_side=40).data.shape == (3, 20, 40)
+    with pytest.raises(ValueError, match="max_side= would change nothing"):
+        ok.split_low_rank(np.eye(5), max_side=40)
+
+
+@pytest.mark.parametrize("job", [ok.split_low_rank, ok.load_frames, ok.load_images])
+def test_a_video_is_called_a_video(tmp_path, job):
+    (tmp_path / "clip.MP4").write_bytes(bytes(range(256)))
+    with pytest.raises(ValueError, match="is a video.*ffmpeg"):
+        job(tmp_path / "clip.MP4")
