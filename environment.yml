@@ -5,6 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - charset-normalizer>=3.3
+  - fastparquet>=2024.11
   - huggingface_hub>=0.30
   - ipywidgets>=8.1
   - joblib>=1.4
@@ -16,11 +18,13 @@ dependencies:
   - pandas>=2.2
   - pillow>=11
   - pooch>=1.8
+  - python-calamine>=0.3
   - safetensors>=0.4
   - scikit-image>=0.25
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
+  - tifffile>=2024.8
   - tqdm>=4.66
   - pip
   - pip:

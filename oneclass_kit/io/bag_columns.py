@@ -63,7 +63,7 @@ def filled_text(sheet: Sheet, position: int) -> np.ndarray:
 def read_labels(sheet: Sheet, position: int, positive: object) -> tuple[np.ndarray, str | None]:
     """Return 1 for each row of the positive class and 0 for the others, and that class's name."""
     typed = filled_text(sheet, position)
-    cells = np.array([_label_text(cell) for cell in typed], dtype=object)
+    cells = pd.Series(typed).map({cell: _label_text(cell) for cell in set(typed)}).to_numpy(object)
     classes = pd.Series(cells).value_counts().index.tolist()
     unknown = sheet.missing(position) & (cells != "none") & (cells != "-")
     if unknown.any() or (len(classes) > 2 and positive is None):

@@ -2,21 +2,26 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
+from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 from pandas.io.common import get_handle
 
-from .numerals import any_number, read_numeral
+from .headers import SAMPLE_ROWS
+from .numerals import any_numeral, is_number, read_numeral
 
 MAX_TEXT_BYTES = 100_000_000
 # A table has too few letters to tell more apart: "temp °C" is also Big5.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SEPARATORS = "\t;,| "  # in order of trust: a comma may be a decimal mark, a space part of a name
+_ONE_COLUMN = "\t"  # a separator that splits no number
+_SEPARATORS = "\t;|, "  # in order of trust: a comma may be a decimal mark, a space part of a name
 
 
 def read_text(path: Path, encoding: str | None) -> str:
@@ -28,15 +33,14 @@ def read_text(path: Path, encoding: str | None) -> str:
             f"it is over the limit of {MAX_TEXT_BYTES // 10**6} MB for text. "
             "Read it with pandas, and pass the data frame."
         )
-    text = raw.decode(encoding) if encoding else from_bytes(raw, cp_isolation=_ENCODINGS).best()
-    if text is None:
-        raise ValueError("it is not Unicode or Western text. Save it as CSV, or pass encoding=.")
-    return re.sub(r"\r\n?", "\n", str(text).removeprefix("\ufeff"))
+    text = raw.decode(encoding) if encoding else _decoded(raw)
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def text_grid(text: str, sep: str) -> pd.DataFrame:
     """Split text into cells. Those that a short row lacks are None."""
     text = re.sub(r"(?m)^(sep=.|```\w*)$", "", text)
+    text = re.sub("(?m)^# ", "#\xa0", text) if sep == " " else text  # a comment's mark is no cell
     widths = [len(row) for row in _rows(text, sep)]
     if len(widths) * max(widths, default=0) > MAX_TEXT_BYTES:
         raise ValueError("its rows differ widely in length. Name the separator with sep=.")
@@ -57,25 +61,30 @@ def separator(text: str, decimal: str | None, usual: str | None) -> str:
     """Choose the first separator that splits most rows, and leaves numbers in them."""
     if declared := re.match(r"sep=(.)\n", text):
         return declared[1]
-    first, *lines = [line for line in text[:10_000].split("\n")[:60] if line.strip()] or [""]
-    is_numeral = [bool(re.fullmatch(r"-?\d[\d. ]*(,\d+)?", line)) for line in [first, *lines]]
-    commas = ["," in line for line in [first, *lines]]
+    lines = list(islice(filter(str.strip, text[:1_000_000].split("\n")), SAMPLE_ROWS)) or [""]
+    units = [any_numeral(line)[1] for line in lines]
+    if len(set(units[1:])) == 1 and all(units[1:]) and (units[0] or "," not in lines[0]):
+        return _ONE_COLUMN
+    numerals = [read_numeral(line, ",") for line in lines]
+    is_numeral = [not (math.isnan(value) or unit) for value, unit in numerals]
+    commas = ["," in line for line in lines]
     if all(is_numeral[1:]) and any(commas) and (is_numeral[0] or not commas[0]):
         if not all(commas) or decimal == "," or re.search(r",0\d", text):
-            return "\t"  # one column, whose commas are in its numbers
-        if not (decimal or usual or re.search(r"[. ]", text)):
+            return _ONE_COLUMN
+        if not (decimal or usual):
             raise ValueError(
-                f"{first!r} may be one number or two. Pass decimal=',' for one, or sep=',' for two."
+                f"{lines[0]!r} may be one number or two. "
+                "Pass decimal=',' for one, or sep=',' for two."
             )
         return usual or ","
-    of_words, units = None, {read_numeral(line.replace(",", ""), ".")[1] for line in lines}
+    if all(re.fullmatch(r" *-?\d+(,\d+)?( +-?\d+(,\d+)?)+ *", line) for line in lines[1:] or lines):
+        return " "
+    of_words = None
     for sep in _SEPARATORS:
-        rows = list(islice(filter(any, _rows(text[:100_000], sep)), 60))
-        if rows and 2 * sum(len(row) > 1 for row in rows) >= len(rows):
-            if sep == " " and (of_words or len(units) == 1 and all(units)):
-                break
-            if any(pd.notna(any_number(cell)) for row in rows for cell in row):
-                return sep
+        rows = list(_rows("\n".join(lines), sep))
+        if 2 * sum(len(row) > 1 for row in rows) >= len(rows) > 0:
+            if any(is_number(cell) for row in rows for cell in row):
+                return sep if sep != " " else of_words or sep
             if sep != " " and len(rows[0]) == len(rows[-1]):
                 of_words = of_words or sep
     return of_words or ","
@@ -87,12 +96,30 @@ def workbook_grid(path: Path, sheet: str | None) -> pd.DataFrame:
     if sheet is not None and sheet not in grids:
         raise ValueError(f"it has no sheet {sheet!r}. Choose from {list(grids)}.")
     grids = {sheet: grids[sheet]} if sheet else grids
-    heights = {n: g[:60].map(any_number).notna().any(axis=1).sum() for n, g in grids.items()}
-    tables = [name for name in grids if heights[name] > 2] or [n for n in grids if grids[n].size]
+    heights = {n: g[:SAMPLE_ROWS].map(is_number).any(axis=1).sum() for n, g in grids.items()}
+    # A sheet of notes has fewer than three rows of numbers.
+    ranks = {name: min(heights[name], 3) + (not grid.empty) for name, grid in grids.items()}
+    tables = [name for name in grids if ranks[name] == max(ranks.values())]
     if len(tables) > 1:
         raise ValueError(f"the sheets {tables} all hold tables. Name one with sheet=.")
-    grid = grids[(tables or list(grids))[0]]
-    return grid.where(grid.notna(), "#N/A").set_axis(grid.index + 1)
+    grid = grids[tables[0]]
+    cells = np.frompyfunc(_as_shown, 1, 1)(grid.to_numpy())
+    return pd.DataFrame(cells, grid.index + 1, dtype=object)
+
+
+def _as_shown(cell: object) -> object:
+    """A workbook stores a day as its midnight."""
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date()
+    return "#N/A" if pd.isna(cell) else cell
+
+
+def _decoded(raw: bytes) -> str:
+    """Take the first encoding that fits. Rated as prose, a table's UTF-8 may lose to mojibake."""
+    fits = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not fits:
+        raise ValueError("it is not Unicode or Western text. Save it as CSV, or pass encoding=.")
+    return str(min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding)))
 
 
 def _rows(text: str, sep: str) -> Iterator[list[str]]:

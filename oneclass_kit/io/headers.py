@@ -6,12 +6,14 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .numerals import MISSING, any_number, key, tidy
+from .numerals import MISSING, any_numeral, is_number, key, tidy
 
-_SAMPLE_ROWS = 60
+SAMPLE_ROWS = 60
 _HEADING = re.compile(r"bag|label|name|sample|(.*_)?id")
-_TOTAL = r"(grand_|sub)?totals?|sum(me)?|gesamt|mean|average|avg|mittelwert|moyenne|(source|note)s?"
-_STATISTIC = r"s_?[de]m?|st(d|andard)?_?(dev.*|err.*)?|var(iance)?|median|count|n|cv|m(in|ax).{0,4}"
+_TOTAL = r"(grand_|sub)?totals?|sum(me)?|gesamt|mean|average|avg|mittelwert|moyenne|source|#_.*"
+_STATISTIC = (
+    r"s_?[de]m?|st(d|andard)?_?(dev.*|err.*)?|var(iance)?|median|count|n|cv|m(in|ax)(imum)?"
+)
 
 
 def find_table(
@@ -23,75 +25,92 @@ def find_table(
     headings if a row has them all.
     """
     grid = grid[[any(c is not None and str(c).strip() for c in row) for row in grid.to_numpy()]]
+    while not header and len(grid) > 1 and _is_comment(*grid[:2].to_numpy()):
+        grid = grid[1:]
     if grid.empty:
         raise ValueError("it has no rows.")
-    words = grid[:_SAMPLE_ROWS].map(lambda cell: "" if cell is None else key(cell))
-    if header is None and expected:
-        header = next((n for n, row in words.iterrows() if {*map(key, expected)} <= {*row}), None)
+    top = grid[:SAMPLE_ROWS].to_numpy()
+    text = np.array([["" if c is None else tidy(c).lower() for c in row] for row in top], object)
+    values, units = np.array([list(map(any_numeral, row)) for row in top], object).transpose(
+        2, 0, 1
+    )
+    # Above a column of plain numbers, "400 nm" is a heading.
+    has_unit = (units[len(top) // 2 :] != "").any(axis=0)
+    values = np.where((units == "") | has_unit, values, np.nan).astype(float)
     if header is None:
-        header = _find_header(grid[:_SAMPLE_ROWS])
+        wanted = set(map(key, expected))
+        at = next(
+            (at for at, row in enumerate(text) if wanted and wanted <= {*map(key, row)}), None
+        )
+        at = _find_header(text, values, grid.index) if at is None else at
+        header = 0 if at is None else grid.index[at]
     if header and header not in grid.index:
         raise ValueError(f"row {header} is empty. Give header= the number of the row of names.")
-    rows = grid.loc[header + 1 :] if header else grid
-    if not header:  # a title is short of cells, and has no number
-        titles = [sum(map(bool, row)) <= 1 < len(row) for row in words.to_numpy()]
-        has_number = grid[:_SAMPLE_ROWS].map(any_number).notna().any(axis=1)
-        rows = grid[int(np.argmax(has_number | ~np.array(titles))) :]
-    notes = dict.fromkeys(_footer(rows), "sums up the others")
-    if header and _starts_with_units(rows[:_SAMPLE_ROWS]):
-        notes[rows.index[0]] = "looks like a row of units"
-    rows = rows.drop(index=list(notes))
+    if header:
+        start = grid.index.get_loc(header) + 1
+    else:  # pass over titles
+        start = int(np.argmax(((text != "").sum(axis=1) > 1) | ~np.isnan(values).all(axis=1)))
+    notes = dict.fromkeys(_footer(grid[start:]), "sums up the others")
+    if header and _starts_with_units(text[start:], ~np.isnan(values[start:])):
+        notes[grid.index[start]] = "looks like a row of units"
+    rows = grid[start:].drop(index=list(notes))
     if rows.empty:
         raise ValueError("it has no rows below its header.")
     names = [cell for cell in grid.loc[header] if cell is not None] if header else []
     return _aligned(names, rows), [f"Left out row {n}, which {why}." for n, why in notes.items()]
 
 
-def _find_header(top: pd.DataFrame) -> int:
-    """Return the number of the fullest row above the first row of data, or 0."""
-    text = top.map(lambda cell: "" if cell is None else tidy(cell).lower()).to_numpy()
-    while len(top) > 1 and text[0, 0][:1] == "#" and top.iloc[1].map(any_number).isna().all():
-        top, text = top[1:], text[1:]  # a comment; the last may hold names, as from NumPy
-    values = top.map(any_number).to_numpy(dtype=float)
-    is_number = ~np.isnan(values)
-    filled = np.array([len(set(row) - MISSING) for row in text])
-    fullest, numeric = int(filled.argmax()), is_number[len(top) // 2 :].any(axis=0)
+def _is_comment(row: np.ndarray, below: np.ndarray) -> bool:
+    """The last line of a comment may hold the names, as from NumPy."""
+    fits = pd.isna(row).sum() == pd.isna(below).sum()
+    return str(row[0]).startswith("#") and not (fits and any(map(is_number, below)))
+
+
+def _find_header(text: np.ndarray, values: np.ndarray, numbers: pd.Index) -> int | None:
+    """Return the position of the fullest row above the first row of data."""
+    is_value, half = ~np.isnan(values), len(text) // 2
+    filled = [(sum(cell not in MISSING for cell in row), len(set(row))) for row in text]
+    fullest, numeric = filled.index(max(filled)), is_value[half:].any(axis=0)
     if not numeric.any():  # words only: headings do not come again
-        recurs = (text[fullest + 1 :] == text[fullest]).any(axis=0)
-        return 0 if recurs.all() else top.index[fullest]
-    is_data = 2 * is_number[:, numeric].sum(axis=1) >= numeric.sum()
-    if not is_number[fullest].any():  # numbers above a full row of words are details of the export
+        return None if (text[fullest + 1 :] == text[fullest]).any(axis=0).all() else fullest
+    is_data = 2 * is_value[:, numeric].sum(axis=1) >= numeric.sum()
+    if not is_value[fullest].any():  # numbers above a full row of words are details of the export
         is_data[:fullest] = False
     first = int(is_data.argmax())
-    above = int(filled[: first or 1].argmax())
-    if first and 2 * filled[above] >= (text[len(top) // 2 :] != "").any(axis=0).sum():
-        return top.index[above]
-    own_words = set(text[first]) - set(text[first + 1 :].flat)
-    is_header = any(_HEADING.fullmatch(key(word)) for word in own_words) or _numbers_are_names(
-        values[first:, is_number[first]], top.index[first]
-    )
-    return top.index[first] if is_header else 0
+    if first and 2 * max(filled[:first])[0] >= (text[half:] != "").any(axis=0).sum():
+        return filled.index(max(filled[:first]))
+    if any(_HEADING.fullmatch(key(word)) for word in {*text[first]} - {*text[first + 1 :].flat}):
+        return first
+    corner = None if is_value[first, 0] else text[first, 0]
+    are_names = _numbers_are_names(values[first:, is_value[first]], corner, numbers[first])
+    return first if are_names else None
 
 
-def _numbers_are_names(values: np.ndarray, number: int) -> bool:
-    """Tell positions, years or wavelengths in the first row from measurements, or ask."""
+def _numbers_are_names(values: np.ndarray, corner: str | None, number: int) -> bool:
+    """Tell positions, years or wavelengths in the first row from measurements, or ask.
+
+    `corner` is that row's first cell, if it is no number.
+    """
     row, below, steps = values[0], values[1:], np.diff(values)
     is_ordered = np.abs(np.sign(steps).sum(axis=1)) == len(row) - 1
     if len(row) < 2 or not len(below) or not is_ordered[0]:
         return False
-    is_even = np.isclose(steps, steps[:, :1]).all(axis=1) & is_ordered
-    whole_over_fractions = not (row % 1).any() and (below % 1 > 0).mean() > 0.5
-    if (row == np.arange(len(row))).all() and whole_over_fractions:
+    is_even = np.ptp(steps, axis=1) < 1e-9 * np.abs(steps[0, 0])
+    is_years = ((values >= 1900) & (values <= 2100) & (values % 1 == 0)).mean(axis=1) == 1
+    stands_out = corner == "" or (not (row % 1).any() and (below % 1 > 0).mean() > 0.5)
+    counts = (row == np.arange(len(row))).all()
+    if stands_out and (counts or (is_even[0] and not is_even[1])):
         return True
-    if is_even[0] and not is_even[1] and (whole_over_fractions or row[0] == 0 or row[0] >= 100):
-        return len(row) > 3 or (len(row) == 3 and steps[0, 0] == 1) or _ask(row, below, number)
-    # One row in 20,000 has eight numbers in order by chance.
-    return (len(row) >= 8 and not is_ordered[1:].any()) or _ask(row, below, number)
-
-
-def _ask(row: np.ndarray, below: np.ndarray, number: int) -> bool:
+    is_scale = len(row) > 3 or (len(row) == 3 and corner and row[0] >= 100)
+    if is_even[0] and not is_even[1:].any() and (counts or is_scale):
+        return True
+    if is_years[0] and not is_years[1:].any():
+        return True
+    if len(row) >= 8 and not is_ordered[1:].any():  # by chance, one row in 20,000 is so ordered
+        return True
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    if len(below) >= 8 and (np.maximum(low - row, row - high) > high - low).all():
+    margin = 0 if len(row) > 3 and is_ordered.mean() < 0.5 else high - low
+    if len(below) >= 8 and (np.maximum(low - row, row - high) > margin).all():
         raise ValueError(
             f"row {number} is unlike the rest. If it holds the headings, pass header={number}; "
             "if it is data, header=0."
@@ -99,41 +118,39 @@ def _ask(row: np.ndarray, below: np.ndarray, number: int) -> bool:
     return False
 
 
-def _starts_with_units(rows: pd.DataFrame) -> bool:
-    is_number = rows.map(any_number).notna().to_numpy()
-    if len(rows) < 2 or is_number[0].any():
+def _starts_with_units(text: np.ndarray, is_value: np.ndarray) -> bool:
+    if len(text) < 2 or is_value[0].any():
         return False
-    has_word = np.array([tidy(cell or "").lower() not in MISSING for cell in rows.iloc[0]])
-    return bool(has_word.any() and is_number.any(axis=0)[has_word].all())
+    is_unit = np.array([cell not in MISSING for cell in text[0]])
+    return bool(is_value[:, is_unit].any(axis=0).all() and (is_unit.any() or "-" in text[0]))
 
 
 def _footer(rows: pd.DataFrame) -> list[int]:
     """List the last rows that are named as totals and statistics are, and as no row above is."""
-    found: dict[int, str] = {}
+    names: list[str] = []
     for at in range(len(rows) - 1, 0, -1):
-        column, cell = next((c, x) for c, x in rows.iloc[at].items() if tidy(x or "") or x == 0)
+        column, cell = next(
+            (c, x) for c, x in rows.iloc[at].items() if x is not None and str(x).strip()
+        )
         name = key(re.split("[:(]", str(cell))[0])
         if not re.fullmatch(f"{_TOTAL}|{_STATISTIC}", name) or (rows[column] == cell).sum() > 1:
             break
-        found[rows.index[at]] = name
-    if not any(name.startswith("min") for name in found.values()) and "max" in found.values():
-        found = {n: found[n] for n in list(found)[: list(found.values()).index("max")]}  # a person
-    is_sure = len(found) > 1 or any(re.fullmatch(_TOTAL, name) for name in found.values())
-    return sorted(found) if is_sure else []
+        names.append(name)
+    if "max" in names and "min" not in names:  # Max is a person
+        names = names[: names.index("max")]
+    is_sure = len(names) > 1 or any(re.fullmatch(_TOTAL, name) for name in names)
+    return list(rows.index[-len(names) :]) if is_sure else []
 
 
 def _aligned(names: list, rows: pd.DataFrame) -> pd.DataFrame:
     """Check that the rows are equally long, and trim columns with neither name nor content."""
     cells = rows.to_numpy()
-    is_present = np.not_equal(cells, None)  # type: ignore[call-overload]
-    widths, is_filled = is_present.sum(axis=1), is_present & (cells != "")
-    is_unheaded = names and is_filled[:, len(names) : len(names) + 1].any(axis=1).all()
-    if is_unheaded and len({cell for cell in cells[:, 0] if not any_number(cell) % 1 > 0}) == len(
-        rows
-    ):
-        names = ["", *names]  # R heads every column but the rows' names
+    widths, is_filled = pd.notna(cells).sum(axis=1), pd.notna(cells) & (cells != "")
+    if names and is_filled[:, len(names) : len(names) + 1].any(axis=1).all():
+        labels = {cell for cell in cells[:, 0] if not any_numeral(cell)[0] % 1 > 0}
+        names = ["", *names] if len(labels) == len(rows) else names  # R does not head its row names
     width = len(names) or int(np.median(widths))
-    headings = [re.sub("^# ", "", str(name).strip()) for name in names] or [""] * width
+    headings = [re.sub(r"^#\s", "", str(name).strip()) for name in names] or [""] * width
     used = np.flatnonzero(is_filled[:, :width].any(axis=0) | np.array(headings, dtype=bool))
     if (is_odd := (widths <= used.max(initial=0)) | is_filled[:, width:].any(axis=1)).any():
         raise ValueError(

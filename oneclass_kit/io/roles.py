@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from .numerals import MISSING, distinct_cells, is_number
 from .sheet import Column, Sheet, listed, notify
 
 MEASUREMENT, CATEGORY, NAMES = "a measurement", "a category", "names the rows"
@@ -20,6 +21,7 @@ _CODE = re.compile(
 )
 _KIND = re.compile(r"(.*_)?(type|category|code)|machine|shift|group|site|region")
 _LABEL = re.compile(r"(.*_)?label|labels|class|target|ground_truth|(is_?)?(outlier|anomaly)")
+_REMARK = re.compile(r"(.*_)?(comment|description|note|remark)s?")
 _VERDICT = re.compile(r"y|(is_?)?(fraud|defect(ive)?|faulty?|fail(ed|ure)|outcome|diagnosis)")
 _DATE_TEXT = re.compile(
     r"\d+([-/.])\w+\1\d+.*|\d{4}-\d\d|\d+:\d\d.*|(\d+ \w{3,9}|\w{3,9} \d+,) \d{4}"
@@ -76,9 +78,9 @@ def is_running(values: np.ndarray) -> bool:
 
 def _role(sheet: Sheet, at: int) -> str:
     column, heading = sheet.cells.iloc[:, at], sheet.keys[at]
-    if not sheet.has_header and sheet.sep is None and column.dtype.kind in "biuf":
+    if not sheet.has_header and column.dtype.kind in "biuf":
         return MEASUREMENT  # an array is a matrix
-    if _IDENTIFIER.fullmatch(heading) and (heading or "#" not in str(column.name)):
+    if _IDENTIFIER.fullmatch(heading):
         return "an identifier" if not sheet.missing(at).all() else "empty"
     if _DATE.fullmatch(heading) or column.dtype.kind in "mM":
         return "a date"
@@ -90,7 +92,7 @@ def _role(sheet: Sheet, at: int) -> str:
     is_numeric = 2 * len(numbers) >= is_filled.sum()  # the rest are slips, to be named
     if is_numeric and (unit or (numbers % 1).any()):
         return MEASUREMENT
-    n_values = len({str(cell).strip().lower() for cell in column[is_filled].unique()})
+    n_values = len({str(cell).strip().lower() for cell in distinct_cells(column)[1]} - MISSING)
     repeats = n_values <= min(is_filled.sum() / 2, max(50, np.sqrt(len(column))))
     if _LABEL.fullmatch(heading) and (n_values <= 20 or not is_numeric):
         return "a label"
@@ -98,16 +100,17 @@ def _role(sheet: Sheet, at: int) -> str:
         return "a label"
     if _CODE.fullmatch(heading):
         return "a code"
-    if (
-        column.dtype.kind == "b"
-        or column.dtype == "category"
-        or (repeats and _KIND.fullmatch(heading))
-    ):
+    is_kind = repeats and _KIND.fullmatch(heading)
+    if is_kind or column.dtype.kind == "b" or column.dtype == "category":
         return CATEGORY
     sample = pd.Series([str(cell).strip() for cell in column[is_filled].iloc[:1000]], dtype=object)
     if not is_numeric:
+        if _REMARK.fullmatch(heading):
+            return "text"
         if sample.str.fullmatch(_DATE_TEXT).mean() > 0.5:
             return "a date"
+        if (numbers % 1).any() or (not repeats and sample.map(is_number).mean() > 0.5):
+            return "numbers mixed with text, or in mixed units"
         is_truth = sample.str.lower().isin(["true", "false", "yes", "no"]).all()
         return CATEGORY if is_truth or (repeats and sample.str.count(" ").median() < 4) else "text"
     if sample.str.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d").all():

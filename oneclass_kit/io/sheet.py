@@ -18,12 +18,22 @@ from .bag_formats import dense, read_arff, read_matlab
 from .files import read_text, separator, text_grid, workbook_grid
 from .headers import find_table
 from .images import IMAGE_SUFFIXES, refuse_video
-from .numerals import MISSING, decimal_mark, key, read_numeral, read_numerals, tidy
+from .numerals import (
+    MISSING,
+    decimal_mark,
+    distinct_cells,
+    is_number,
+    key,
+    read_numeral,
+    read_numerals,
+    tidy,
+)
 from .writing import PathLike
 
 Column = str | int  # a name, or a position counted from 0
 Cells: TypeAlias = PathLike | pd.DataFrame | ArrayLike | dict[str, ArrayLike]
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WHOLE_FLOAT = re.compile(r"-?\d{1,15}[.,](0*|\d+[eE]\+\d\d)")
 _NOT_READ = (".feather", ".h5", ".hdf5", ".json", ".jsonl", ".npz", ".pkl", ".html", ".xml", ".pdf")
 
 
@@ -39,6 +49,7 @@ class Sheet:
     path: Path | None = None
     decimal: str | None = None
     sep: str | None = None
+    _texts: dict[int, np.ndarray] = field(default_factory=dict)
     _numerals: dict[int, tuple[np.ndarray, str]] = field(default_factory=dict)
 
     @cached_property
@@ -52,7 +63,7 @@ class Sheet:
         seen: Counter[str] = Counter()
         headings = []
         for number, name in enumerate(self.cells.columns, start=1):
-            heading = (self.has_header and tidy(name)) or str(number)
+            heading = (tidy(name) or f"unnamed {number}") if self.has_header else str(number)
             seen[heading] += 1
             headings.append(heading if seen[heading] == 1 else f"{heading} ({seen[heading]})")
         return headings
@@ -85,13 +96,14 @@ class Sheet:
 
     def text(self, position: int) -> np.ndarray:
         """Return a column as tidy text, in which 12.0 is 12 and a gap is empty."""
-        codes, distinct = pd.factorize(self.cells.iloc[:, position])
-        words = [tidy(cell) for cell in distinct]
-        for at, word in enumerate(words):
-            if re.fullmatch(r"-?\d{1,15}[.,](0*|\d+[eE]\+\d\d)", word):
+        if position not in self._texts:
+            codes, distinct = distinct_cells(self.cells.iloc[:, position])
+            words = list(map(tidy, distinct))
+            for at in (at for at, word in enumerate(words) if _WHOLE_FLOAT.fullmatch(word)):
                 number = read_numeral(distinct[at], self.decimal or ".")[0]
-                words[at] = f"{number:.0f}" if number.is_integer() else word
-        return np.array([*words, ""], dtype=object)[codes]
+                words[at] = f"{number:.0f}" if number.is_integer() else words[at]
+            self._texts[position] = np.array(words, dtype=object)[codes]
+        return self._texts[position]
 
     def numerals(self, position: int) -> tuple[np.ndarray, str]:
         """Return a column as floats, with NaN for whatever is not a number, and their unit."""
@@ -103,11 +115,8 @@ class Sheet:
     def missing(self, position: int) -> np.ndarray:
         """Tell which cells of a column are empty, or say that they are."""
         is_missing = np.isnan(self.numerals(position)[0])
-        if is_missing.any():
-            cells = self.cells.iloc[is_missing, position]
-            is_missing[is_missing] = [
-                pd.isna(c) is True or tidy(c).lower() in MISSING for c in cells
-            ]
+        if is_missing.any() and self.cells.dtypes.iloc[position].kind != "f":
+            is_missing[is_missing] = [c.lower() in MISSING for c in self.text(position)[is_missing]]
         return is_missing
 
     def matrix(self, positions: list[int], allow_missing: bool = False) -> np.ndarray:
@@ -118,6 +127,8 @@ class Sheet:
             if (is_bad := ~np.isfinite(values) & ~(allow_missing & self.missing(position))).any():
                 cell = self.text(position)[row := int(is_bad.argmax())]
                 fault = f"holds {cell[:40]!r}, which is not a finite number" if cell else "is empty"
+                if is_number(cell):
+                    fault = f"holds {cell!r}, whose unit or decimal mark is not the column's"
                 raise ValueError(
                     f"{self.place(row, position)} {fault}. "
                     "Mend the cell, remove its row, or leave the column out with columns=."
@@ -221,7 +232,9 @@ def _in_memory(source: object) -> pd.DataFrame:
         source = dense(source)
     elif np.ndim(source) not in (1, 2):  # type: ignore[arg-type]
         raise ValueError("A table is a file, a data frame or a 2-D array, with a sample a row.")
-    frame = pd.DataFrame(source).copy()
+    frame = (
+        source.copy() if isinstance(source, pd.DataFrame) else pd.DataFrame(source).infer_objects()
+    )
     if frame.empty:
         raise ValueError(f"The table is empty: its shape is {frame.shape}.")
     if frame.columns.nlevels > 1:
@@ -232,8 +245,7 @@ def _in_memory(source: object) -> pd.DataFrame:
 def _refuse_doubtful_marks(sheet: Sheet) -> None:
     """Ask about 1,234; and about 1.234 beside 970, or in a file with semicolons."""
     for position, (_, column) in enumerate(sheet.cells.items()):
-        is_number = ~np.isnan(sheet.numerals(position)[0])
-        cells = [] if column.dtype.kind in "biuf" else column[is_number].tolist()
+        cells = column[~np.isnan(sheet.numerals(position)[0])] if column.dtype.kind == "O" else ()
         has_mark = {c: "." in c or "," in c for c in cells if isinstance(c, str)}
         cell = next(filter(has_mark.get, has_mark), "")
         if cell and ("," in cell or sheet.sep == ";" or not all(has_mark.values())):

@@ -190,7 +190,7 @@ def load_table(
 def _as_rows(source: pd.Series | np.ndarray | list) -> Cells:
     """Take a flat list of values for one row."""
     if isinstance(source, pd.Series):
-        return source.to_frame().T.infer_objects()
+        return source.to_frame().T
     return [list(source)] if len(source) and np.isscalar(source[0]) else source
 
 

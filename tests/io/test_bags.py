@@ -4,6 +4,7 @@ import pytest
 from scipy import io, sparse
 
 import oneclass_kit as ok
+from oneclass_kit.io import TableWarning
 
 pytestmark = pytest.mark.filterwarnings("error::oneclass_kit.io.TableWarning")
 
@@ -52,6 +53,53 @@ def test_unfamiliar_labels_are_asked_about():
     with pytest.raises(ValueError, match="positive='cat' or positive='dog'"):
         ok.load_bags(frame)
     assert_right(ok.load_bags(frame, positive="Cat"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("defective", "good"),
+        ("nonconforming", "conforming"),
+        ("notch", "smooth"),
+        ("defect", "ok"),
+        ("not ok", "ok"),
+        ("m", "f"),
+        ("1", "2"),
+    ],
+)
+def test_the_positive_class_is_not_guessed(words):
+    frame = FRAME.assign(label=words * 2)
+    with pytest.raises(ValueError, match=f"positive='{words[0]}'"):
+        ok.load_bags(frame)
+    found = ok.load_bags(frame, positive=words[0])
+    assert_right(found)
+    assert found.summary == f"Positive class: {words[0]}. Features: a, b."
+
+
+def test_numbering_is_no_feature():
+    rows, noise = np.arange(60), np.random.default_rng(0).normal(size=60)
+    numbering = {"line": rows, "within": rows % 3, "lot": rows // 3 + 100}
+    bags = {"bag": [f"b{row // 3}" for row in rows], "label": rows < 30}
+    with pytest.warns(TableWarning, match="within.*lot"):
+        found = ok.load_bags(numbering | bags | {"a": noise, "hot": noise > 0})
+    assert (found.columns, list(found.left_out)) == (["a", "hot"], list(numbering))
+
+
+def test_bags_that_differ_after_a_mark_stay_apart(tmp_path):
+    (tmp_path / "bags.csv").write_text('bag,a\n1,.5\n1.0,.5\n"1,000",.5\n1.1,.5\n1.10,.5\n')
+    assert ok.load_bags(tmp_path / "bags.csv").names == ["1", "1000", "1.1", "1.10"]
+
+
+def test_arff_with_quotes_accents_and_strings(tmp_path):
+    (tmp_path / "bags.arff").write_text(
+        "% parts\n@RELATION r\n@ATTRIBUTE part string\n@attribute 'wall thickness' REAL\n"
+        "@attribute class{0,1}\n@DATA\n'b, 2', 1.5, 1\npièce,2,0\n'Al\\'s',3,0\n",
+        encoding="utf-8",
+    )
+    found = ok.load_bags(tmp_path / "bags.arff")
+    assert (found.names, found.columns) == (["b, 2", "pièce", "Al's"], ["wall thickness"])
+    with pytest.warns(TableWarning, match="class"):
+        assert ok.load_table(tmp_path / "bags.arff").data.tolist() == [[1.5], [2], [3]]
 
 
 def test_labels_may_be_absent_and_bags_in_the_index():

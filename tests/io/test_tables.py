@@ -1,11 +1,15 @@
+import zipfile
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import oneclass_kit as ok
 from oneclass_kit.io import TableWarning
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*load_merged_cells")
 
 HEADER = "name,width,mass\n"
 BODY = "Zoë,1.5,1200\nAl,-2,30.25\nBo,3,4\n"
@@ -35,6 +39,10 @@ def load(tmp_path):
         "sep=,\n" + HEADER + BODY,
         "Report,,\nRows:,3,\n,,\n" + HEADER + BODY,
         "# weighed by hand, dry, at noon\n" + HEADER + BODY,
+        "Part,Size,Size\n" + HEADER + BODY,
+        HEADER + BODY.replace("-2", "−2"),
+        HEADER + BODY.replace("-2", "(2)"),
+        '"width" "mass"\n"Zoë" 1.5 1200\n"Al" -2 30.25\n"Bo" 3 4\n',
     ],
 )
 def test_ordinary_spellings_give_the_same_table(load, text):
@@ -53,6 +61,10 @@ def test_what_pandas_writes_is_read_back(load, seed, header):
     sep, decimal = [(",", "."), (";", ","), ("\t", ",")][seed % 3]
     text = frame.to_csv(sep=sep, decimal=decimal, header=header, index=header and seed % 2 == 0)
     np.testing.assert_array_equal(load(text).data, frame)
+
+
+def test_round_wavelengths_can_head_whole_numbers(load):
+    assert load("who,400,500,600\nA,5,7,6\nB,1,2,9\n").columns == ["400", "500", "600"]
 
 
 def test_years_can_head_columns(load):
@@ -110,3 +122,146 @@ def test_columns_are_chosen_by_name_or_position():
     assert table.names == list("abc")
     with pytest.raises(ValueError, match="The columns are Width, mass"):
         ok.load_table(frame, columns=["depth"])
+
+
+def noise(columns, rows=20):
+    return np.random.default_rng(0).normal(5, 1, (rows, columns)).round(2)
+
+
+def lines(values, first=""):
+    return "".join(first.format(i) + ",".join(map(str, row)) + "\n" for i, row in enumerate(values))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Sample ID,4000,3998,3991",
+        "land,1990,2000,2015",
+        "who,1,2,3",
+        ",0,1,2",
+        "who,400 nm,450 nm,600 nm",
+        "who,10%,50%,95%",
+    ],
+)
+def test_numbers_can_head_columns(load, header):
+    table = load(f"{header}\n{lines(noise(3), 'row {},')}")
+    assert table.columns == header.split(",")[1:]
+    np.testing.assert_array_equal(table.data, noise(3))
+
+
+def test_a_first_row_that_may_be_either_is_asked_about(load):
+    text = "400.5,401.7,404.1\n" + lines(noise(3))
+    with pytest.raises(ValueError, match="header=1.*header=0"):
+        load(text)
+    assert (len(load(text, header=1)), len(load(text, header=0))) == (20, 21)
+
+
+def test_ratings_that_happen_to_count_up_are_data(load):
+    ratings = [[1, 2, 3, 4], *np.random.default_rng(0).integers(1, 5, (50, 4)).tolist(), [3] * 4]
+    assert load(lines(ratings)).data.tolist() == ratings
+
+
+@pytest.mark.parametrize("delimiter", [" ", ","])
+@pytest.mark.parametrize("names", ["", "made by me on 3 May", "a{0}b{0}c", "notes\na{0}b{0}c"])
+def test_what_numpy_writes_is_read_back(tmp_path, delimiter, names):
+    np.savetxt(tmp_path / "t.txt", noise(3), delimiter=delimiter, header=names.format(delimiter))
+    table = ok.load_table(tmp_path / "t.txt")
+    np.testing.assert_array_equal(table.data, noise(3))
+    assert table.columns == list("abc" if "{" in names else "123")
+
+
+@pytest.mark.parametrize(
+    ("last", "n_kept"),
+    [(["Mean", "SD"], 0), (["Max", "Total"], 1), (["Mina", "Maxine"], 2), (["SD"], 1)],
+)
+def test_statistics_are_told_from_names(load, last, n_kept):
+    with pytest.warns(TableWarning) if n_kept < len(last) else nullcontext():
+        table = load(HEADER + BODY + "".join(f"{name},1,2\n" for name in last))
+    assert table.names == ["Zoë", "Al", "Bo", *last[:n_kept]]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("60,20\n52,09\n", [[60.2], [52.09]]),
+        ("60,2\n52\n47,5\n", [[60.2], [52], [47.5]]),
+        ("flow\n60,2\n52,1\n", [[60.2], [52.1]]),
+        ("60,2 1,5\n52,1 2\n", [[60.2, 1.5], [52.1, 2]]),
+        ("$1,200.50\n$2,300.00\n", [[1200.5], [2300]]),
+        ("1.5,2\n2.5,1\n", [[1.5, 2], [2.5, 1]]),
+        ("a,b\n5,3.5%\n6,4%\n", [[5, 0.035], [6, 0.04]]),
+        ("a,b\n5,3 kg\n6,4 kg\n", [[5, 3], [6, 4]]),
+        ("5,x\n6,x\n", [[5], [6]]),
+        ("a,b\n60,2\n52,1\n", [[60, 2], [52, 1]]),
+        ("a\tb\n1.067\t3\n2.500\t4\n", [[1.067, 3], [2.5, 4]]),
+    ],
+)
+def test_a_mark_is_read_as_the_other_cells_settle(load, text, values):
+    assert load(text).data.tolist() == values
+
+
+def test_a_mark_that_nothing_settles_is_asked_about(load):
+    with pytest.raises(ValueError, match="decimal=',' for one, or sep=',' for two"):
+        load("60,2\n52,1\n")
+    with pytest.raises(ValueError, match="one number or two"):
+        load("1.234,5\n2.345,6\n")
+    assert load("60,2\n52,1\n", decimal=",").data.tolist() == [[60.2], [52.1]]
+    assert load("60,2\n52,1\n", sep=",").data.tolist() == [[60, 2], [52, 1]]
+    with pytest.raises(ValueError, match="'1.085'.*decimal="):
+        load("a\tb\n970\t3\n1.085\t4\n")
+
+
+def test_mixed_units_are_never_added_up(load):
+    with pytest.warns(TableWarning, match="cost .*mixed units"):
+        assert load("cost,x\n$5,1\n€6,2\n").columns == ["x"]
+    with pytest.raises(ValueError, match="Row 4, column x holds '3 kg'"):
+        load("x,y\n1,1\n2,2\n3 kg,3\n")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+@pytest.mark.parametrize("heading", ["temp °C", "µm", "pièce à", "Coût £", "São João"])
+def test_a_few_accents_among_many_digits_are_decoded(load, encoding, heading):
+    assert load(f"{heading},x\n{lines(noise(2, 300))}", encoding).columns == [heading, "x"]
+
+
+def test_other_encodings_are_named(load):
+    assert load("Расход,x\n1,2\n", "cp1251", encoding="cp1251").columns == ["Расход", "x"]
+
+
+def test_a_workbook_of_two_tables_asks_which(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for scale, name in enumerate(["May", "June"], start=1):
+            frame = pd.DataFrame(noise(2) * scale, columns=["a", "b"])
+            frame.assign(day=pd.date_range("2024-01-01", periods=20)).to_excel(
+                book, sheet_name=name, index=False
+            )
+    with pytest.raises(ValueError, match="'May', 'June'.*sheet="):
+        ok.load_table(tmp_path / "t.xlsx")
+    table = ok.load_table(tmp_path / "t.xlsx", sheet="June")
+    np.testing.assert_array_equal(table.data, noise(2) * 2)
+    assert table.names[0] == "2024-01-01"
+
+
+def test_the_limit_counts_unpacked_text(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("t.csv", "a,b\n" + "1,2\n" * 1000)
+    assert len(ok.load_table(tmp_path / "t.zip")) == 1000
+    monkeypatch.setattr("oneclass_kit.io.files.MAX_TEXT_BYTES", 1000)
+    with pytest.raises(ValueError, match="over the limit"):
+        ok.load_table(tmp_path / "t.zip")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a.png", "is an image"), ("a.json", "pandas"), ("a.xlsx", "read a.xlsx"), ("a.bin", "text")],
+)
+def test_a_file_of_another_kind_says_so(tmp_path, name, cause):
+    (tmp_path / name).write_bytes(bytes(range(256)))
+    with pytest.raises(ValueError, match=cause):
+        ok.load_table(tmp_path / name)
+
+
+def test_a_sparse_matrix_is_read_and_a_needless_option_refused():
+    np.testing.assert_array_equal(ok.load_table(sparse.eye(4, format="csr")).data, np.eye(4))
+    with pytest.raises(ValueError, match="sep= would change nothing"):
+        ok.load_table(np.eye(4), sep=";")
