@@ -7,22 +7,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
 
-from .._checks import Seed, as_seed
+from .._checks import Seed, as_seed, changed_options, check_counts, refuse_unused
 from .._parallel import parallel_map
 from ..io.bags import BagSet, load_bags
 from ..io.sheet import Cells
-from ..models.bags import check_bags
+from ..models.bags import highest, read_bags
+from ..models.confidence import one_class_confidence, two_class_confidence
 from ..models.mil_classifier import MILClassifier
 from ..models.one_class_mil import OneClassMIL
+from ..models.two_class_mil import TwoClassMIL
 from ..results.instances import Instances
 
 _FEWEST_TO_CLASSIFY = 4
+_CV = 5
+_INSTANCES_TO_FIT_ALONE = 5000  # a fit then takes over 100 MB, and its matrices fill the cores
+_ALGORITHM_1 = ("lam", "subspace", "n_init", "max_iter", "max_rank", "n_folds")
 
 
 def find_instances(
     bags: Cells | BagSet | Sequence[ArrayLike],
     *,
     rho: int = 1,
+    use_negatives: bool = True,
     lam: float | None = None,
     subspace: str = "rpca",
     n_init: int = 5,
@@ -30,71 +36,128 @@ def find_instances(
     max_rank: int | None = None,
     n_folds: int = 4,
     scale: bool = True,
-    cv: int | None = 5,
+    cv: int | None = _CV,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Instances:
     """Find the positive instances of bags and, if there are labels, test a classifier of bags.
 
+    With negative bags, `TwoClassMIL` finds what they lack. With positive bags alone, Algorithm 1
+    (`OneClassMIL`) finds what those have in common.
+
     Parameters
     ----------
     bags : path, DataFrame, BagSet or list of 2-D arrays
         Without labels, every bag is taken to be positive.
-    rho, lam, subspace, n_init, max_iter, max_rank, n_folds
-        As for `OneClassMIL`.
+    rho : int
+        How many instances of a positive bag to choose.
+    use_negatives : bool
+        False runs Algorithm 1 even if there are negative bags.
+    lam, subspace, n_init, max_iter, max_rank, n_folds
+        For Algorithm 1 only; see `OneClassMIL`.
     scale : bool
-        Divide each feature by its root mean square, so that its unit does not matter.
+        For Algorithm 1 only: divide each feature by its root mean square, so that its unit does
+        not matter. It never matters to `TwoClassMIL`.
     cv : int or None
         Folds for cross-validating `MILClassifier`, or fewer if a class has fewer bags.
         None skips it.
     random_state : int, Generator, RandomState or None
     n_jobs : int, optional
+        Fits to run at once. By default, large data takes its folds one at a time, to save memory.
 
     Returns
     -------
     Instances
     """
-    if isinstance(bags, list | tuple | np.ndarray):
-        bags = BagSet(check_bags(bags), None, [str(index) for index in range(len(bags))])
-    source, seed = load_bags(bags), as_seed(random_state)
+    check_counts(rho=rho)
+    source, seed = _as_bag_set(bags), as_seed(random_state)
     is_positive = np.ones(len(source), bool) if source.labels is None else source.labels == 1
     if is_positive.sum() < 2:
         raise ValueError(f"Too few positive bags: {is_positive.sum()}, and it takes at least 2.")
+    splits = _splits(is_positive, cv, seed)
 
     # No centring: it would move the instances off a subspace through the origin.
-    units = np.sqrt(np.mean(np.vstack(source.bags) ** 2, axis=0)) if scale else 1
-    scaled = [bag / np.where(units > 0, units, 1) for bag in source.bags]
-    features = [scaled[index] for index in np.flatnonzero(is_positive)]
-    model = OneClassMIL(rho, lam, subspace, n_init, max_iter, seed, n_jobs, max_rank, n_folds)
-    model.fit(features)
+    units = np.sqrt(np.mean(np.vstack(source.bags) ** 2, axis=0)) if scale else np.array(1.0)
+    units = np.where(units > 0, units, 1)
+    scaled = [bag / units for bag in source.bags]
+    members = np.flatnonzero(is_positive)
+    features = [scaled[index] for index in members]
+    one_class = OneClassMIL(rho, lam, subspace, n_init, max_iter, seed, n_jobs, max_rank, n_folds)
+    settings = {"rho": rho, "use_negatives": use_negatives, "cv": cv, "random_state": seed}
+    if n_jobs is None and sum(map(len, scaled)) > _INSTANCES_TO_FIT_ALONE:
+        n_jobs = 1
 
-    scores = model.score_instances(scaled)
+    model: OneClassMIL | TwoClassMIL
+    if use_negatives and not is_positive.all():
+        refuse_unused(
+            "there are negative bags, and Algorithm 1 then runs only with use_negatives=False",
+            **changed_options(one_class, *_ALGORITHM_1),
+            scale=None if scale else scale,
+        )
+        model = TwoClassMIL(rho, random_state=seed).fit(source, is_positive)
+        scores = model.scores_
+        chosen = [highest(scores[index], rho) for index in members]
+        sureness = two_class_confidence(source.bags, is_positive, rho, seed, n_jobs)
+    else:
+        model = one_class.fit(BagSet(features, None, [], columns=source.columns))
+        scores, chosen = model.score_instances(scaled), model.labels_
+        for index, errors in zip(members, model.errors_, strict=True):
+            scores[index] = -errors
+        sureness = one_class_confidence(model, features, seed)
+        settings |= {name: getattr(model, name) for name in _ALGORITHM_1} | {"scale": scale}
+
     positive = [np.zeros(len(bag), dtype=bool) for bag in scaled]
-    for fitted, index in enumerate(np.flatnonzero(is_positive)):
-        positive[index], scores[index] = model.labels_[fitted], -model.errors_[fitted]
-    predicted = None
-    if cv and not is_positive.all():
-        predicted = _held_out_classes(source.bags, is_positive.astype(int), cv, seed, n_jobs)
-    return Instances(source, positive, scores, model, features, predicted)
+    confidence = [np.zeros(len(bag)) for bag in scaled]
+    for index, marks, sure in zip(members, chosen, sureness, strict=True):
+        positive[index], confidence[index] = marks, sure
+    predicted = _held_out_classes(source.bags, is_positive, splits, seed, n_jobs)
+    return Instances(source, positive, scores, confidence, model, features, predicted, settings)
 
 
-def _held_out_classes(
-    bags: list[np.ndarray], labels: np.ndarray, cv: int, seed: int, n_jobs: int | None
-) -> np.ndarray | None:
-    fewest = int(np.bincount(labels).min())
+def _as_bag_set(bags: Cells | BagSet | Sequence[ArrayLike]) -> BagSet:
+    if not isinstance(bags, list | tuple | np.ndarray):
+        return load_bags(bags)
+    checked, columns = read_bags(bags)
+    return BagSet(checked, None, [str(index) for index in range(len(bags))], columns=columns or [])
+
+
+def _splits(is_positive: np.ndarray, cv: int | None, seed: int) -> list[list[np.ndarray]]:
+    """Return the training and test bags of each fold, or say before any work why there are none."""
+    if cv is None:
+        return []
+    if not isinstance(cv, int | np.integer) or cv < 2:
+        raise ValueError(f"cv must be a whole number of at least 2, or None, not {cv!r}.")
+    if is_positive.all():
+        refuse_unused("there are no negative bags to classify", cv=None if cv == _CV else cv)
+        return []
+    if len(is_positive) > MILClassifier.max_bags:
+        raise ValueError(
+            f"{len(is_positive):,} bags are over the classifier's limit of "
+            f"{MILClassifier.max_bags:,}. Pass cv=None to find the instances without testing it."
+        )
+    fewest = int(np.bincount(is_positive).min())
     if fewest < _FEWEST_TO_CLASSIFY:
         message = f"No classifier was tested: it takes {_FEWEST_TO_CLASSIFY} bags of each class."
         warnings.warn(message, stacklevel=3)
-        return None
+        return []
     folds = StratifiedKFold(min(cv, fewest), shuffle=True, random_state=seed)
+    return list(folds.split(is_positive, is_positive))
 
-    def predict(split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+
+def _held_out_classes(
+    bags: list[np.ndarray],
+    is_positive: np.ndarray,
+    splits: list[list[np.ndarray]],
+    seed: int,
+    n_jobs: int | None,
+) -> np.ndarray | None:
+    def predict(split: list[np.ndarray]) -> np.ndarray:
         train, test = ([bags[index] for index in part] for part in split)
-        classifier = MILClassifier(random_state=seed)
-        return classifier.fit(train, labels[split[0]]).predict(test)
+        return MILClassifier(random_state=seed).fit(train, is_positive[split[0]]).predict(test)
 
-    splits = list(folds.split(labels, labels))
-    predicted = np.empty_like(labels)
+    if not splits:
+        return None
+    predicted = np.empty(len(bags), int)
     tested = np.concatenate([test for _, test in splits])
     predicted[tested] = np.concatenate(parallel_map(predict, splits, n_jobs, "Folds"))
     return predicted

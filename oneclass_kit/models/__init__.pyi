@@ -15,4 +15,5 @@ from .svdd_rules import paper_nu_rule as paper_nu_rule
 from .svdd_rules import paper_sigma2_rule as paper_sigma2_rule
 from .svdd_selection import select_svdd as select_svdd
 from .trimmed_svdd import TrimmedSVDD as TrimmedSVDD
+from .two_class_mil import TwoClassMIL as TwoClassMIL
 from .whitening import Whitening as Whitening

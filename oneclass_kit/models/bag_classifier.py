@@ -1,23 +1,21 @@
 """What every classifier of bags shares: checks, scaling and class labels."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
-from .bags import BagScaler, check_bag_labels, check_bags
-
-MAX_BAGS = 10_000  # the kernel between the bags then takes 800 MB
+from .bags import Bags, BagScaler, check_bag_labels, check_new_bags, check_training_bags
 
 
 class BagClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A two-class classifier of bags, on features standardised as in the training bags."""
+    """A two-class classifier of bags, whose `scaler_` standardises as in the training bags."""
 
-    def fit(self, bags: Iterable[ArrayLike], y: ArrayLike) -> Self:
+    max_bags: float = 10_000  # a kernel between all the bags then takes 800 MB
+
+    def fit(self, bags: Bags, y: ArrayLike) -> Self:
         """Learn from labelled bags.
 
         Parameters
@@ -26,34 +24,29 @@ class BagClassifier(ClassifierMixin, BaseEstimator, ABC):
         y : array-like of shape (n_bags,)
             Two classes. The one that sorts last (1, True, "yes") is the positive one.
         """
-        checked = check_bags(bags)
-        if len(checked) > MAX_BAGS:
+        checked = check_training_bags(self, bags)
+        if len(checked) > self.max_bags:
             raise ValueError(
-                f"{len(checked):,} bags are over the limit. Fit on {MAX_BAGS:,} of them."
+                f"{len(checked):,} bags are over the limit. Fit on {self.max_bags:,} of them."
             )
         self.classes_, positive = check_bag_labels(y, len(checked))
-        self.n_features_in_ = checked[0].shape[1]
         self.scaler_ = BagScaler(checked)
-        self._fit(self.scaler_(checked), positive)
+        self._fit(checked, positive)
         return self
 
-    def decision_function(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+    def decision_function(self, bags: Bags) -> np.ndarray:
         """Return one score a bag, above 0 for ``classes_[1]``."""
-        return self._decide(self._standardise(bags))
+        return self._decide(check_new_bags(self, bags))
 
-    def predict(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+    def predict(self, bags: Bags) -> np.ndarray:
         """Return the class of each bag."""
         is_positive = self.decision_function(bags) > 0
         return self.classes_[is_positive.astype(int)]
 
-    def _standardise(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
-        check_is_fitted(self)
-        return self.scaler_(check_bags(bags, self.n_features_in_))
-
     @abstractmethod
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:
-        """Learn from standardised bags."""
+        """Learn from checked bags."""
 
     @abstractmethod
     def _decide(self, bags: list[np.ndarray]) -> np.ndarray:
-        """Score standardised bags."""
+        """Score checked bags."""

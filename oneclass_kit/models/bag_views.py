@@ -1,11 +1,9 @@
 """Three ways of describing a bag by one vector."""
 
 import numpy as np
-from sklearn.utils import check_random_state
 
-from .._checks import Seed, as_seed
 from ..solvers.kernels import cross_distances
-from .bags import clipped, pool
+from .bags import Ranks, clipped, draw_instances, pool
 
 _LANDMARKS = 512
 _BAGS_A_CALL = 64
@@ -17,15 +15,11 @@ class BagViews:
     The landmarks are training instances, drawn equally from the two classes and from each bag.
     """
 
-    def __init__(self, bags: list[np.ndarray], positive: np.ndarray, random_state: Seed) -> None:
+    def __init__(self, bags: list[np.ndarray], positive: np.ndarray, seed: int) -> None:
         sizes = np.array([len(bag) for bag in bags])
-        class_sizes = np.where(positive, positive.sum(), (~positive).sum())
-        chances = np.repeat(0.5 / class_sizes / sizes, sizes)
-        count = min(_LANDMARKS, len(chances))
-        random = check_random_state(as_seed(random_state))
-        drawn = random.choice(len(chances), count, False, chances)
+        drawn = draw_instances(sizes, positive, _LANDMARKS, seed)
         sample = np.concatenate(bags)[drawn]
-        self.sorted_columns = np.sort(sample.T)
+        self.ranks = Ranks(sample)
         self.landmarks = clipped(sample)
         self.width = self.landmarks.var(axis=0).sum() or 1.0
 
@@ -33,22 +27,18 @@ class BagViews:
         # A bag is at distance 0 from a landmark of its own, as no new bag will be. Give it the
         # nearness of the nearest other bag.
         nearness = self.training["nearness"]
-        own = np.repeat(np.arange(len(bags)), sizes)[drawn], np.arange(count)
+        own = np.repeat(np.arange(len(bags)), sizes)[drawn], np.arange(len(drawn))
         nearness[own] = 0
         nearness[own] = nearness.max(axis=0)
 
     def describe(self, bags: list[np.ndarray]) -> dict[str, np.ndarray]:
         """Return each view as a table with one row a bag."""
         extremes = np.array([(bag.min(axis=0), bag.max(axis=0)) for bag in bags])
-        ranks = [
-            column.searchsorted(values, "left") + column.searchsorted(values, "right")
-            for column, values in zip(self.sorted_columns, extremes.T, strict=True)
-        ]
         groups = [bags[first : first + _BAGS_A_CALL] for first in range(0, len(bags), _BAGS_A_CALL)]
         distances = np.vstack([self._nearest(group) for group in groups])
         return {
             "extremes": clipped(extremes).reshape(len(bags), -1),
-            "ranks": np.concatenate(ranks, dtype=float).T,
+            "ranks": np.hstack([self.ranks(extremes[:, 0]), self.ranks(extremes[:, 1])]),
             "nearness": np.exp(-distances / self.width),
         }
 

@@ -1,7 +1,7 @@
 """Algorithm 1 of Wang et al. (2012): multiple instance learning from positive bags alone."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from .._checks import Seed, as_seed, changed_options, check_counts, refuse_unused
 from .._parallel import parallel_map
-from .bags import check_bags
+from .bags import Bags, check_new_bags, check_training_bags, highest
 from .subspace import SubspaceFitter, check_subspace_options, instance_errors, measure_bags
 
 _PATIENCE = 5
@@ -120,9 +119,7 @@ class OneClassMIL(BaseEstimator):
         self.max_rank = max_rank
         self.n_folds = n_folds
 
-    def fit(
-        self, bags: Iterable[ArrayLike], y: None = None, start: Sequence[ArrayLike] | None = None
-    ) -> Self:
+    def fit(self, bags: Bags, y: None = None, start: Sequence[ArrayLike] | None = None) -> Self:
         """Run Algorithm 1.
 
         Parameters
@@ -137,7 +134,7 @@ class OneClassMIL(BaseEstimator):
         check_subspace_options(self.lam, self.subspace, self.max_rank)
         if start is not None and self.n_init > 1:
             refuse_unused("start replaces the random starts", **changed_options(self, "n_init"))
-        checked = check_bags(bags)
+        checked = check_training_bags(self, bags)
         if start is None:
             random = check_random_state(as_seed(self.random_state))
             starts = [
@@ -155,7 +152,7 @@ class OneClassMIL(BaseEstimator):
         last = self.history_[-1]
         self.labels_, self.components_, self.errors_ = last.labels, last.components, last.errors
         self.lam_, self.objective_ = last.lam, last.objective
-        self.n_iter_, self.n_features_in_ = len(self.history_) - 1, checked[0].shape[1]
+        self.n_iter_ = len(self.history_) - 1
         if self.stopped_ == "max_iter":
             message = f"The labels still changed after {self.max_iter} rounds. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -164,20 +161,19 @@ class OneClassMIL(BaseEstimator):
             warnings.warn(message, stacklevel=2)
         return self
 
-    def score_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
+    def score_instances(self, bags: Bags) -> list[np.ndarray]:
         """Return minus the error of each instance of new bags: larger is more typical."""
-        check_is_fitted(self)
-        checked = check_bags(bags, self.n_features_in_)
+        checked = check_new_bags(self, bags)
         return [-errors for errors in measure_bags(instance_errors, [self.components_], checked)]
 
-    def score_samples(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+    def score_samples(self, bags: Bags) -> np.ndarray:
         """Return the mean score of each bag's `rho` best instances."""
         scores = self.score_instances(bags)
         return np.array([np.sort(bag_scores)[-self.rho :].mean() for bag_scores in scores])
 
-    def predict_instances(self, bags: Iterable[ArrayLike]) -> list[np.ndarray]:
+    def predict_instances(self, bags: Bags) -> list[np.ndarray]:
         """Mark the `rho` best instances of each new bag, as `labels_` does."""
-        return [_smallest(-scores, self.rho) for scores in self.score_instances(bags)]
+        return [highest(scores, self.rho) for scores in self.score_instances(bags)]
 
     def _run(self, bags: list[np.ndarray], labels: list[np.ndarray]) -> tuple[list[Round], str]:
         fitter = SubspaceFitter(self.lam, self.subspace, self.max_rank)
@@ -187,7 +183,7 @@ class OneClassMIL(BaseEstimator):
             round_with_labels[np.concatenate(labels).tobytes()] = len(history)
             history.append(self._round(bags, labels, fitter))
             labels = [
-                _smallest(errors, self.rho, prefer=current)
+                highest(-errors, self.rho, prefer=current)
                 for errors, current in zip(history[-1].errors, labels, strict=True)
             ]
             repeated = round_with_labels.get(np.concatenate(labels).tobytes())
@@ -216,14 +212,6 @@ def _best(rounds: list[Round]) -> Round:
 
 def _chosen(per_bag: list[np.ndarray], labels: list[np.ndarray]) -> list[np.ndarray]:
     return [values[marks] for values, marks in zip(per_bag, labels, strict=True)]
-
-
-def _smallest(errors: np.ndarray, rho: int, prefer: np.ndarray | None = None) -> np.ndarray:
-    """Mark the `rho` smallest errors. A tie goes to an instance marked in `prefer`."""
-    keys = (errors,) if prefer is None else (~prefer, errors)
-    marks = np.zeros(len(errors), dtype=bool)
-    marks[np.lexsort(keys)[:rho]] = True
-    return marks
 
 
 def _check_start(start: Sequence[ArrayLike], bags: list[np.ndarray]) -> list[np.ndarray]:

@@ -1,11 +1,9 @@
 """Section 5.3 of Wang et al. (2012): a linear SVM on the errors of each bag's instances."""
 
-from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -13,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import Seed, as_seed, changed_options, check_choice, refuse_unused
 from .._parallel import parallel_map
 from .bag_classifier import BagClassifier
+from .bags import Bags, check_new_bags
 from .one_class_mil import OneClassMIL
 from .subspace import absolute_residuals, measure_bags
 from .svm_search import best_svm
@@ -77,10 +76,10 @@ class SubspaceClassifier(BagClassifier):
         other._fit_svm()
         return other
 
-    def describe(self, bags: Iterable[ArrayLike]) -> np.ndarray:
+    def describe(self, bags: Bags) -> np.ndarray:
         """Return the `summary` of each bag's errors, one row a bag."""
-        standardised = self._standardise(bags)
-        return self._errors.describe(standardised, self.summary)
+        checked = check_new_bags(self, bags)
+        return self._errors.describe(self.scaler_(checked), self.summary)
 
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:
         check_choice("subspace", self.subspace, ("rpca", "pca", None))
@@ -103,8 +102,9 @@ class SubspaceClassifier(BagClassifier):
                 )
                 for rho in (_RHOS if self.rho is None else [self.rho])
             ]
+        standardised = self.scaler_(bags)
         self._candidates = parallel_map(
-            lambda model: BagErrors(bags, positive, model), models, self.n_jobs
+            lambda model: BagErrors(standardised, positive, model), models, self.n_jobs
         )
         self._positive = positive
         self._fit_svm()
@@ -123,7 +123,7 @@ class SubspaceClassifier(BagClassifier):
         self.lam_: float | None = model.lam_ if model else None
 
     def _decide(self, bags: list[np.ndarray]) -> np.ndarray:
-        table = self._table_scaler.transform(self._errors.describe(bags, self.summary))
+        table = self._table_scaler.transform(self.describe(bags))
         return self.svm_.decision_function(table @ self._table.T / table.shape[1])
 
 

@@ -1,7 +1,8 @@
 """The positive instances of bags."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,9 @@ import pandas as pd
 from ..io.bags import BagSet
 from ..io.writing import PathLike, write_csv
 from ..models.one_class_mil import OneClassMIL
+from ..models.two_class_mil import TwoClassMIL
+
+_ROWS_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,19 +26,26 @@ class Instances:
         For each bag, its positive instances. A negative bag has none.
     scores : list of arrays
         Larger is more like the positive instances.
-    model : OneClassMIL
+    confidence : list of arrays
+        From 0 to 1: how far reruns agree that an instance is positive. It is 0 in a negative bag.
+    model : TwoClassMIL or OneClassMIL
+        The first takes bags as `source` has them, and the second as `features` has them.
     features : list of arrays
-        The positive bags as `model` saw them, to give to ``MILPanel``.
-    predicted : ndarray or None
+        The positive bags as Algorithm 1 sees them, to give to ``MILPanel``.
+    predicted : ndarray of 0 and 1, or None
         Each bag's class, from a classifier that was fitted without it.
+    settings : dict
+        The arguments that gave this result.
     """
 
     source: BagSet
     positive: list[np.ndarray]
     scores: list[np.ndarray]
-    model: OneClassMIL
+    confidence: list[np.ndarray]
+    model: OneClassMIL | TwoClassMIL
     features: list[np.ndarray]
     predicted: np.ndarray | None
+    settings: Mapping[str, object]
 
     @property
     def accuracy(self) -> float | None:
@@ -46,20 +57,37 @@ class Instances:
     def table(self) -> pd.DataFrame:
         """Return a row for each instance, with its bag, its place and the verdicts."""
         sizes = [len(marks) for marks in self.positive]
-        columns: dict[str, Any] = {"bag": np.repeat(self.source.names, sizes)}
+        columns = {"bag": np.repeat(self.source.names, sizes)}
         columns["instance"] = np.concatenate([np.arange(size) for size in sizes])
         if self.source.rows is not None:
             columns["row"] = np.concatenate(self.source.rows)
         columns.update(score=np.concatenate(self.scores), positive=np.concatenate(self.positive))
+        columns["confidence"] = np.concatenate(self.confidence)
         for name, values in {"bag_label": self.source.labels, "predicted": self.predicted}.items():
             if values is not None:
                 columns[name] = np.repeat(values, sizes)
         return pd.DataFrame(columns)
 
     def to_csv(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write `table` as CSV."""
-        write_csv(self.table(), path, overwrite, [self.source.path])
+        """Write `table` as CSV, and the settings beside it."""
+        source = self.source
+        read = {"source": source.path, "columns": source.columns, "left_out": source.left_out}
+        settings = {**read, "positive": source.positive, **self.settings}
+        write_csv(self.table(), path, overwrite, [source.path], settings)
+
+    def _summary(self) -> str:
+        sure = np.concatenate(self.confidence)[np.concatenate(self.positive)]
+        method = "Algorithm 1" if isinstance(self.model, OneClassMIL) else "the negative bags"
+        return (
+            f"{len(sure)} positive, in {len(self.features)} of {len(self.source)} bags, found with "
+            f"{method} at a mean confidence of {sure.mean():.2f}. {self.source.summary}"
+        ).strip()
 
     def __repr__(self) -> str:
-        count = sum(marks.sum() for marks in self.positive)
-        return f"Instances({count} positive, in {len(self.features)} of {len(self.source)} bags)"
+        return f"Instances({self._summary()})"
+
+    def _repr_html_(self) -> str:
+        shown = self.table().query("positive").nlargest(_ROWS_SHOWN, "confidence")
+        rows = shown.to_html(index=False, float_format="{:.3g}".format, border=0)
+        summary = f"Instances: {escape(self._summary())} The surest:"
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{rows}</div>'

@@ -53,7 +53,7 @@ class _AlternatingSVM(BagClassifier):
         self.dual_coef_, self.intercept_ = svm.dual_coef_[0], svm.intercept_[0]
 
     def _decide(self, bags: list[np.ndarray]) -> np.ndarray:
-        instances, sizes = _stack(bags)
+        instances, sizes = _stack(self.scaler_(bags))
         kernel = rbf_kernel(instances, self.support_vectors_, self.gamma / instances.shape[1])
         return pool(np.maximum, kernel @ self.dual_coef_ + self.intercept_, sizes)
 
@@ -75,7 +75,7 @@ class InstanceSVM(_AlternatingSVM):
     """
 
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:
-        instances, sizes = _stack(bags)
+        instances, sizes = _stack(self.scaler_(bags))
         in_positive_bag = np.repeat(positive, sizes)
 
         def relabel(scores: np.ndarray) -> np.ndarray:
@@ -91,7 +91,7 @@ class WitnessSVM(_AlternatingSVM):
     """
 
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:
-        instances, sizes = _stack(bags)
+        instances, sizes = _stack(self.scaler_(bags))
         in_negative_bag = np.repeat(~positive, sizes)
         means = (pool(np.add, instances, sizes) / sizes[:, None])[positive]  # the first witnesses
 
@@ -127,9 +127,9 @@ class MIGraph(BagClassifier):
         self.random_state = random_state
 
     def _fit(self, bags: list[np.ndarray], positive: np.ndarray) -> None:
-        self.instances_, self.sizes_ = _stack(bags)
+        self.instances_, self.sizes_ = _stack(self.scaler_(bags))
         distances = cross_distances(self.instances_, self.instances_)
-        weights = [_instance_weights(bags, gamma) for gamma in self.gammas]
+        weights = [_instance_weights(self.scaler_(bags), gamma) for gamma in self.gammas]
         kernels = [
             self._kernel(distances, gamma, weight, self.sizes_, weight)
             for gamma, weight in zip(self.gammas, weights, strict=True)
@@ -138,9 +138,9 @@ class MIGraph(BagClassifier):
         self.gamma_, self.weights_ = self.gammas[best], weights[best]
 
     def _decide(self, bags: list[np.ndarray]) -> np.ndarray:
-        instances, sizes = _stack(bags)
+        instances, sizes = _stack(self.scaler_(bags))
         distances = cross_distances(instances, self.instances_)
-        weights = _instance_weights(bags, self.gamma_)
+        weights = _instance_weights(self.scaler_(bags), self.gamma_)
         kernel = self._kernel(distances, self.gamma_, weights, sizes, self.weights_)
         return self.svm_.decision_function(kernel)
 
