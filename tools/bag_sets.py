@@ -2,7 +2,7 @@
 
 The sets are made from built-in data and, where the public data has them, from ``mil/newsgroups``
 and ``outliers``. The defaults were designed on the sets at even places, counted from 0, of each
-family; the others are held out.
+family. The others are held out, but for the planted ones.
 """
 
 import numpy as np
@@ -85,6 +85,8 @@ FAMILIES = {
     "Newsgroups": newsgroups,
     "Newsgroups, posts of length 1": lambda: newsgroups(unit_length=True),
 }
+# Algorithm 1 is slow, and runs on these alone.
+ALSO_WITHOUT_NEGATIVES = ("Hidden digit, bags of 8", "Planted subspace", "Newsgroups")
 
 
 def choices(bags, truth, n_jobs, **options):
@@ -127,6 +129,7 @@ def instance_tables(n_jobs=None):
         for place, data in enumerate(sets()):
             if data:
                 runs[family, place, True] = choices(*data, n_jobs)
+            if data and family in ALSO_WITHOUT_NEGATIVES:
                 runs[family, place, False] = choices(*data, n_jobs, use_negatives=False, cv=None)
     return summarise(runs)
 

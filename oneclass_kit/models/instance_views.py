@@ -7,6 +7,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ..solvers.kernels import cross_distances
 from .bags import Ranks, pool
+from .whitening import unit_rows
 
 Views = tuple[list[np.ndarray], np.ndarray]
 
@@ -16,17 +17,19 @@ _JITTER = 1e-7  # repeated landmarks make a kernel singular
 
 
 class InstanceViews:
-    """Describes standardised instances by three tables of whitened features, and by remoteness.
+    """Describes standardised instances by four tables of whitened features, and by remoteness.
 
-    The tables are the features themselves, and Gaussian kernels to the `landmarks` in two scales:
-    asinh, which tames heavy tails but keeps a rare value large, and ranks, which no gross error
-    upsets. Remoteness is the distance to the nearest landmark, with a column for each scale.
+    The first table is the features themselves. Two are Gaussian kernels to the `landmarks`, in two
+    scales: asinh, which tames heavy tails but keeps a rare value large, and ranks, which no gross
+    error upsets. The last is the squared cosine, which is high within a small subspace.
+    Remoteness is the distance to the nearest landmark, with a column for each scale.
     """
 
     def __init__(self, landmarks: np.ndarray) -> None:
         self.scales: list[Callable[[np.ndarray], np.ndarray]] = [np.arcsinh, Ranks(landmarks)]
         self.landmarks = [scale(landmarks) for scale in self.scales]
         self.widths = [2 * points.var(axis=0).sum() or 1.0 for points in self.landmarks]
+        self.centre = self.landmarks[1].mean(axis=0)
         self.axes = np.linalg.qr(self.landmarks[0].T)[0]  # no more of them than landmarks
 
         linear, *kernels = self._measure(landmarks, True)[0]
@@ -50,11 +53,14 @@ class InstanceViews:
         return self._whiten(tables), remoteness
 
     def _measure(self, instances: np.ndarray, compared: np.ndarray | bool) -> Views:
-        tables, nearest = [np.arcsinh(instances) @ self.axes], []
-        for scale, points, width in zip(self.scales, self.landmarks, self.widths, strict=True):
-            distances = cross_distances(scale(instances), points)
+        scaled = [scale(instances) for scale in self.scales]
+        tables, nearest = [scaled[0] @ self.axes], []
+        for rows, points, width in zip(scaled, self.landmarks, self.widths, strict=True):
+            distances = cross_distances(rows, points)
             nearest.append(distances.min(axis=1, where=compared, initial=np.inf))
             tables.append(np.exp(np.divide(distances, -width, out=distances), out=distances))
+        directions = unit_rows(scaled[1] - self.centre)
+        tables.append(np.square(directions @ unit_rows(self.landmarks[1] - self.centre).T))
         return tables, np.sqrt(nearest).T
 
     def _whiten(self, tables: list[np.ndarray]) -> list[np.ndarray]:

@@ -13,11 +13,11 @@ from .bags import Bags, batches, check_new_bags, draw_instances, softmax_by_bag,
 from .instance_views import InstanceViews, Rarity
 
 _MOST_LANDMARKS, _FEWEST_LANDMARKS = 256, 32
-_TABLE_ENTRIES = 2**23  # many instances get fewer landmarks, so that a table takes 64 MB
-# Weights of the three discriminants, and of the clues to oddness. The witnesses may at first be
+_TABLE_ENTRIES = 2**22  # many instances get fewer landmarks, so that a table takes 32 MB
+# Weights of the discriminants, and of the clues to oddness. The witnesses may at first be
 # what positive bags have more of, or the oddest instances, or the most ordinary.
 _STARTS = ((1, 0), (0, 1), (0, -1))
-_ROUNDS_AS_STARTED, _ROUNDS = 3, 5
+_ROUNDS_AS_STARTED, _ROUNDS = 5, 8
 _SHARPNESS = 3  # log-odds a standard deviation, until the weights are fitted
 
 
@@ -33,7 +33,7 @@ class TwoClassMIL(BagClassifier):
     """Find the witnesses: the instances that make a bag positive.
 
     Each round takes the likely witnesses of the *other* bags, and scores a bag's instances by
-    three Fisher discriminants between those and all instances, by their remoteness, and by their
+    four Fisher discriminants between those and all instances, by their remoteness, and by their
     rarity. The weights of these clues are those that best tell positive bags from negative ones.
 
     Parameters
@@ -142,9 +142,8 @@ def _weigh(
         slopes = (np.repeat(errors, sizes) * chances) @ clues
         return value + weights @ weights / 2, np.r_[slopes + weights, errors.sum()]
 
-    signs = [(0, None)] * 3 + [(None, None)] * (
-        len(weights) - 2
-    )  # a discriminant can only point one way
+    # A discriminant can only point one way. The three clues to oddness and the intercept are free.
+    signs = [(0, None)] * (len(weights) - 3) + [(None, None)] * 4
     best = minimize(loss, np.r_[weights, bias], jac=True, bounds=signs, options={"ftol": 1e-5})
     return best.x[:-1], best.x[-1], best.fun
 
