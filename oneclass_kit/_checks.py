@@ -69,10 +69,10 @@ def check_positive(**numbers: object) -> None:
             raise ValueError(f"{name} must be a positive, finite number, not {value!r}.")
 
 
-def check_nu(nu: object) -> None:
+def check_nu(nu: object, name: str = "nu") -> None:
     """Refuse a ν that is no share."""
     if not (isinstance(nu, Real) and 0 < float(nu) <= 1):
-        raise ValueError(f"nu is a share of the samples, in (0, 1], not {nu!r}.")
+        raise ValueError(f"{name} is a share of the samples, in (0, 1], not {nu!r}.")
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

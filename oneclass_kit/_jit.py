@@ -1,4 +1,4 @@
-"""The one way in which the kit compiles a hot loop, and the argmax that such loops share."""
+"""The one way in which the kit compiles a hot loop, and the small steps that such loops share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +9,7 @@ import numpy as np
 
 # Lets sums be reordered into vector instructions, but keeps NaN and infinity meaningful.
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+F32: Any = np.float32  # in a loop, a plain number would turn the arithmetic to double precision
 _DEFAULTS: dict[str, Any] = {"nogil": True, "fastmath": _VECTOR_MATH, "error_model": "numpy"}
 
 
@@ -43,3 +44,14 @@ def argmax(values: np.ndarray) -> int:
     for i in range(len(values)):
         best = max(best, ranked(values[i], spare_bits - i, spare_bits))
     return spare_bits - int(best & spare_bits)
+
+
+@jit(inline="always")
+def fast_exp(x: float) -> float:
+    """Compute exp(x) for a float32 up to 80, to six digits, in a form that vectorises."""
+    power = max(x, F32(-80)) * F32(1.442695041)
+    whole = np.floor(power + F32(0.5))
+    t = (power - whole) * F32(0.693147181)
+    rest = F32(1 / 6) + t * (F32(1 / 24) + t * (F32(1 / 120) + t * F32(1 / 720)))
+    two_to_whole = np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)).view(F32)
+    return two_to_whole * (F32(1) + t * (F32(1) + t * (F32(0.5) + t * rest)))

@@ -1,4 +1,4 @@
-"""Saving a fitted ranker or discovery as arrays and JSON, in a zip file with no pickle."""
+"""Saving a fitted model as arrays and JSON, in a zip file with no pickle."""
 
 import dataclasses
 import json
@@ -11,10 +11,12 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .io.writing import PathLike, new_file
+from .models.outlier_detector import OutlierDetector
 from .models.svdd import SVDD
 from .models.trimmed_svdd import TrimmedSVDD
 from .models.whitening import Whitening
 from .results.discovery import Discovery
+from .results.outliers import Outliers
 from .results.ranking import Ranking
 from .vision.discovery.choice import Detector, DiscoveryRound
 from .vision.discovery.patches import PatchFinder
@@ -25,12 +27,16 @@ from .vision.discovery.template.whitening import Whitener
 from .vision.features.layout import LayoutFeatures
 from .vision.features.pca_sift import PrincipalAxes
 from .vision.features.visual_words import Codebook
+from .vision.ranking.describers import ClassToken, SubjectPatches
+from .vision.ranking.examples import Corrections
 from .vision.ranking.ranker import ImageRanker
 
 FORMAT = "oneclass-kit"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 2_000_000_000
 _MANIFEST = "manifest.json"
+
+Model = ImageRanker | Discovery | OutlierDetector
 
 # All that a file may hold: each record's name in the file, its class, and its stored attributes.
 # The names and attributes are the format. A class may be renamed or moved freely.
@@ -38,8 +44,12 @@ RECORDS: dict[str, tuple[type, str]] = {
     "ImageRanker": (
         ImageRanker,
         "recipe features nu sigma2 n_jobs random_state describer_ whitening_ background_features_ "
-        "features_ names_ skipped_ blank_ learned_from_ sphere_ nu_ sigma2_ outside_share_ "
-        "support_share_ threshold_ blank_score_ scores_ keep_",
+        "features_ names_ skipped_ blank_ originals_ learned_from_ groups_ examples_ good_ junk_ "
+        "sphere_ corrections_ nu_ sigma2_ threshold_ blank_score_ scores_",
+    ),
+    "OutlierDetector": (
+        OutlierDetector,
+        "nu sigma2 scale layout_ medians_ units_ counts_ donors_ sphere_",
     ),
     "SVDD": (
         SVDD,
@@ -49,8 +59,12 @@ RECORDS: dict[str, tuple[type, str]] = {
     ),
     "TrimmedSVDD": (
         TrimmedSVDD,
-        "nu sigma2 unrelated n_features_in_ typical_ sigma2_ core_ svdd_ support_vectors_ offset_",
+        "nu sigma2 unrelated core_share n_features_in_ typical_ sigma2_ core_ support_ dual_coef_ "
+        "support_vectors_ training_scores_ offset_",
     ),
+    "Corrections": (Corrections, "vectors shifts spacing"),
+    "SubjectPatches": (SubjectPatches, "n_patches"),
+    "ClassToken": (ClassToken, ""),
     "Whitening": (Whitening, "mean axes damping"),
     "LayoutFeatures": (LayoutFeatures, "projection words weights"),
     "Codebook": (Codebook, "projection words sampling"),
@@ -69,27 +83,31 @@ RECORDS: dict[str, tuple[type, str]] = {
 }
 
 
-def save(model: ImageRanker | Ranking | Discovery, path: PathLike, overwrite: bool = False) -> None:
+def save(model: Model | Ranking | Outliers, path: PathLike, overwrite: bool = False) -> None:
     """Keep a fitted model in one file, which holds no image and no code.
 
     Parameters
     ----------
-    model : ImageRanker, Ranking or Discovery
-        Of a `Ranking`, its ranker is saved, with its threshold.
+    model : ImageRanker, Ranking, Discovery, Outliers or OutlierDetector
+        Of a `Ranking` or `Outliers`, its model is saved, with its threshold.
     path : path
         Used as given; ``.ock`` is the usual ending.
     overwrite : bool
     """
     images = model.images if isinstance(model, Ranking | Discovery) else None
     originals = images.paths if images else []
-    if isinstance(model, Ranking):
+    if isinstance(model, Outliers):
+        originals = [model.source.path]
+    if isinstance(model, Ranking | Outliers):
         model = model.model
     if isinstance(model, Discovery):
         model = dataclasses.replace(model, images=None)
-    elif isinstance(model, ImageRanker):
+    elif isinstance(model, ImageRanker | OutlierDetector):
         check_is_fitted(model)
     else:
-        raise TypeError(f"Only an ImageRanker or a Discovery is saved, not {type(model).__name__}.")
+        raise TypeError(
+            f"Rankers, discoveries and outliers can be saved, but no {type(model).__name__}."
+        )
 
     arrays: list[np.ndarray] = []
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, "model": _encode(model, arrays)}
@@ -103,7 +121,7 @@ def save(model: ImageRanker | Ranking | Discovery, path: PathLike, overwrite: bo
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: PathLike) -> ImageRanker | Discovery:
+def load(path: PathLike) -> Model:
     """Open a file that `save` wrote. Nothing in the file is run.
 
     Parameters
@@ -112,7 +130,7 @@ def load(path: PathLike) -> ImageRanker | Discovery:
 
     Returns
     -------
-    ImageRanker or Discovery
+    ImageRanker, Discovery or OutlierDetector
     """
     with Path(path).expanduser().open("rb") as file:
         try:
@@ -124,20 +142,20 @@ def load(path: PathLike) -> ImageRanker | Discovery:
             ) from error
 
 
-def _read_model(archive: zipfile.ZipFile) -> ImageRanker | Discovery:
+def _read_model(archive: zipfile.ZipFile) -> Model:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes.")
     manifest = json.loads(archive.read(_MANIFEST))
     if manifest.get("format") != FORMAT:
         raise ValueError("another program wrote it.")
-    if manifest["version"] != FORMAT_VERSION:
+    if manifest["version"] not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
-            f"it has format version {manifest['version']}, and this kit reads version "
+            f"it has format version {manifest['version']}, and this kit reads up to "
             f"{FORMAT_VERSION}. Upgrade oneclass-kit."
         )
-    model = _decode(manifest["model"], archive)
-    if not isinstance(model, Discovery | ImageRanker):
-        raise ValueError("it holds neither a ranker nor a discovery.")
+    model = _decode(manifest["model"], archive, manifest["version"])
+    if not isinstance(model, Model):
+        raise ValueError("it holds no model.")
     return model
 
 
@@ -166,19 +184,20 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     )
 
 
-def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(node: Any, archive: zipfile.ZipFile, version: int) -> Any:
     match node:
         case list():
-            return [_decode(item, archive) for item in node]
+            return [_decode(item, archive, version) for item in node]
         case {"array": int(number)}:
             with archive.open(f"{number}.npy") as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
         case {"tuple": items}:
-            return tuple(_decode(items, archive))
+            return tuple(_decode(items, archive, version))
         case {"dict": items}:
-            return {key: _decode(item, archive) for key, item in items.items()}
+            return {key: _decode(item, archive, version) for key, item in items.items()}
         case {"record": name, "fields": fields} if name in RECORDS:
-            return _build(name, _decode(fields, archive))
+            stored = _decode(fields, archive, version)
+            return _build(name, _from_version_1(name, stored) if version == 1 else stored)
         case dict():
             raise ValueError(f"it holds an unknown part, {node.get('record', list(node))}.")
     return node
@@ -193,3 +212,21 @@ def _build(name: str, fields: dict[str, Any]) -> Any:
     estimator = kind()
     vars(estimator).update(fields)
     return estimator
+
+
+def _from_version_1(name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a record's fields as version 2 has them."""
+    if name == "TrimmedSVDD":  # it held its core's SVDD whole, and `nu` was that one's
+        sphere = fields.pop("svdd_")
+        support = np.flatnonzero(fields["core_"])[sphere.support_]
+        fields |= {"nu": None, "support_": support, "dual_coef_": sphere.dual_coef_}
+    if name == "ImageRanker":
+        for derived in ("keep_", "outside_share_", "support_share_"):
+            del fields[derived]
+        if fields["recipe"] == "best":
+            fields["features"] = fields["features"] or "layout"  # the default of the time
+        none = fields["features_"][:0]
+        fields |= {"good_": none, "junk_": none, "examples_": {}, "corrections_": None}
+        fields |= {"originals_": np.arange(len(fields["names_"])), "groups_": None}
+        fields["describer_"] = fields["describer_"] or ClassToken()
+    return fields

@@ -57,13 +57,13 @@ def folds():
 
 
 def discovery(recipe):
-    found = ok.discover(ok.datasets.face_scenes(5).images, recipe=recipe)
+    found = ok.discover(ok.datasets.face_scenes(5).images, recipe, "hog")
     return np.column_stack([found.boxes, found.scores])
 
 
 def ranking():
     images = ok.datasets.contaminated_category(24).images
-    return ok.ImageRanker().fit(images).score_samples(images)
+    return ok.ImageRanker(features="layout").fit(images).score_samples(images)
 
 
 JOBS = {

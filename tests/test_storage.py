@@ -3,11 +3,12 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import oneclass_kit as ok
 
-V1 = Path(__file__).parent / "stored" / "v1"
+V1, V2 = (Path(__file__).parent / "stored" / version for version in ("v1", "v2"))
 # What the release that wrote each sample gave with it, on the images of the fixtures below.
 EXPECTED = json.loads((V1 / "expected.json").read_text())
 
@@ -45,7 +46,7 @@ def rewritten(tmp_path, change, every_array=None):
 
 @pytest.mark.parametrize("recipe", ["best", "paper"])
 def test_a_loaded_ranker_scores_alike(category, recipe, tmp_path):
-    ranking = ok.rank_images(category[:16], recipe=recipe)
+    ranking = ok.rank_images(category[:16], recipe=recipe, features="layout")
     ranking = ranking.with_threshold(float(np.median(ranking.scores)))
     ok.save(ranking, tmp_path / "m")
     loaded = ok.load(tmp_path / "m")
@@ -58,7 +59,7 @@ def test_a_loaded_ranker_scores_alike(category, recipe, tmp_path):
 
 @pytest.mark.parametrize("recipe", ["best", "paper"])
 def test_a_loaded_discovery_detects_alike(scenes, recipe, tmp_path):
-    found = ok.discover(scenes[:6], recipe=recipe)
+    found = ok.discover(scenes[:6], recipe, "hog")
     ok.save(found, tmp_path / "m")
     loaded = ok.load(tmp_path / "m")
     assert loaded.table(-np.inf).equals(found.table(-np.inf))
@@ -101,9 +102,27 @@ def test_a_version_1_discovery_finds_the_same_boxes(name, scenes):
     np.testing.assert_allclose(found.scores, EXPECTED[name]["new_scores"], atol=0.01)
 
 
+def test_a_version_1_ranker_takes_a_new_share_and_examples():
+    ranker = ok.load(V1 / "ranker-best-layout.ock").set_params(nu=0.25)
+    assert ranker.features == "layout" and ranker.refit().keep_.sum() == 6
+    assert not ranker.refit(junk=ranker.names_[ranker.scores_.argmax()]).keep_.all()
+
+
+def test_the_version_2_outlier_detector_scores_alike():
+    rows = pd.DataFrame({"flow": [10, 10, 99, None], "line": ["a", "z", "b", "b"], "temp": 20.5})
+    scores = ok.load(V2 / "outliers.ock").decision_function(rows)
+    np.testing.assert_allclose(scores, np.loadtxt(V2 / "outliers.txt"), rtol=1e-4)
+
+
+@pytest.mark.deep
+def test_the_version_2_ranker_scores_alike(category):
+    scores = ok.load(V2 / "ranker.ock").decision_function(category[14:])
+    np.testing.assert_allclose(scores, np.loadtxt(V2 / "ranker.txt"), atol=0.01)
+
+
 def test_a_newer_version_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(ValueError, match="version 2.*Upgrade"):
-        ok.load(rewritten(tmp_path, lambda text: json.dumps(json.loads(text) | {"version": 2})))
+    with pytest.raises(ValueError, match="version 3.*Upgrade"):
+        ok.load(rewritten(tmp_path, lambda text: json.dumps(json.loads(text) | {"version": 3})))
 
 
 def test_unknown_classes_and_pickles_are_refused(tmp_path):

@@ -17,6 +17,8 @@ AREAS = {
     "discovery-sets": "tools.discovery_sets",
     "mil": "oneclass_kit.experiments.mil_protocol",
     "web": "oneclass_kit.experiments.web_protocol",
+    "ranking-sets": "tools.ranking_sets",
+    "outliers": "tools.outlier_sets",
     "joined": "oneclass_kit.experiments.joined_protocol",
 }
 

@@ -53,9 +53,7 @@ def _parser() -> argparse.ArgumentParser:
 
     data = commands.add_parser("data", help="download the public data sets, and DINOv2")
     data.add_argument("folder", nargs="?", type=Path, help="default: ONECLASS_KIT_DATA, or a cache")
-    data.add_argument(
-        "--only", action="append", metavar="SET", help="such as mil or dinov2"
-    )
+    data.add_argument("--only", action="append", metavar="SET", help="such as mil or dinov2")
     data.add_argument("--sources", type=Path, metavar="TOML", help="addresses of a mirror")
     return parser
 

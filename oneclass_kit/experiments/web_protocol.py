@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -23,14 +22,15 @@ PRINTED_WEB_ERROR = {
 }
 SEEDS = (0, 1, 2)
 JUNK_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
-_MAIN = ("pLSA", "SVDD, paper", "Default", "DINOv2")
+_MAIN = ("pLSA", "SVDD, paper", "Layout, trimmed")
 _FURTHER = ("SVDD on pLSA topics", *RANKING_STEPS[1:])
 # Side questions, asked of the first split only.
 _VARIANTS = (
     "SVDD, paper",
     "SVDD, paper at keypoints",
-    "Default + background",
-    "Default + impure background",
+    "Layout + background",
+    "Layout + impure background",
+    "Default",
 )
 
 # By category, for each seed, each method's ranking of the test set.
@@ -116,24 +116,19 @@ def _junk_table(by_share: Mapping[float, Results], methods: Sequence[str]) -> pd
 
 
 def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
-    """Run the full protocol. The rows of DINOv2 need the ``deep`` extra, and are else left out."""
-    deep = all(find_spec(package) for package in ("torch", "transformers"))
-    main = [method for method in _MAIN if deep or method != "DINOv2"]
-    results = compare_rankers([*main, *_FURTHER], n_jobs=n_jobs)
+    """Run the full protocol. The default, whose network takes time, runs on the first split."""
+    results = compare_rankers(list(dict.fromkeys([*_MAIN, *_FURTHER])), n_jobs=n_jobs)
     by_share = {
         share: {name: runs[:1] for name, runs in results.items()}
         if share == 0.4
-        else compare_rankers(main, seeds=SEEDS[:1], junk_share=share, n_jobs=n_jobs)
+        else compare_rankers(_MAIN, seeds=SEEDS[:1], junk_share=share, n_jobs=n_jobs)
         for share in JUNK_SHARES
     }
-    paper = ["pLSA", "SVDD, paper", "SVDD on pLSA topics"]
-    steps = [*RANKING_STEPS, *(["DINOv2"] if deep else [])]
+    first_split = compare_rankers(_VARIANTS, seeds=SEEDS[:1], n_jobs=n_jobs)
     return {
-        "web-paper": web_error_table(results, paper),
-        "web-default": web_error_table(results, steps),
-        "web-variants": web_error_table(
-            compare_rankers(_VARIANTS, seeds=SEEDS[:1], n_jobs=n_jobs), _VARIANTS
-        ),
-        "web-reranking": _reranking_table(results, main),
-        "web-junk-share": _junk_table(by_share, main),
+        "web-paper": web_error_table(results, ["pLSA", "SVDD, paper", "SVDD on pLSA topics"]),
+        "web-default": web_error_table(results, RANKING_STEPS),
+        "web-variants": web_error_table(first_split, _VARIANTS),
+        "web-reranking": _reranking_table(results, _MAIN),
+        "web-junk-share": _junk_table(by_share, _MAIN),
     }

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..io.images import ImageSet
 from ..models import PLSA, SVDD, TrimmedSVDD, paper_nu_rule
-from ..vision.ranking.ranker import ImageRanker, dinov2_features
+from ..vision.ranking.ranker import ImageRanker
 from .ranking_metrics import equal_error_rate
 from .web_splits import WebSplit
 
@@ -17,13 +17,11 @@ RANKING_STEPS = (
     "SVDD, paper",
     "Layout features",
     "+ whitening by decoys",
-    "Default",
-    "Default + background",
+    "Layout, trimmed",
+    "Layout + background",
 )
 _N_UNLABELLED = 200
 _LARGEST_NU = 0.9  # what the paper's ν rule chooses, for the variants that skip it
-
-_dinov2_by_path: dict[Path | None, np.ndarray] = {}  # it learns nothing, so splits may share it
 
 
 @dataclass(frozen=True)
@@ -74,13 +72,11 @@ class WebTrial:
             "SVDD, paper at keypoints": self._keypoints,
             "SVDD on pLSA topics": self._svdd_on_topics,
             "Layout features": self._layout_alone,
-            "+ whitening by decoys": lambda: self._plain_svdd(
-                self.default.features_, self._vectors
-            ),
-            "Default": lambda: self._ranked(self.default.sphere_, self._vectors),
-            "Default + background": lambda: self._with_background(0),
-            "Default + impure background": lambda: self._with_background(_N_UNLABELLED // 10),
-            "DINOv2": self._dinov2,
+            "+ whitening by decoys": lambda: self._plain_svdd(self.layout.features_, self._vectors),
+            "Layout, trimmed": lambda: self._ranked(self.layout.sphere_, self._vectors),
+            "Layout + background": lambda: self._with_background(0),
+            "Layout + impure background": lambda: self._with_background(_N_UNLABELLED // 10),
+            "Default": self._default,
         }
 
     def __getitem__(self, method: str) -> RankedTest:
@@ -97,9 +93,9 @@ class WebTrial:
         return ranker.fit(self.split.train, background=self.split.validation)
 
     @cached_property
-    def default(self) -> ImageRanker:
-        """The default ranker, which sees the training images only."""
-        return ImageRanker(n_jobs=self.n_jobs).fit(self.split.train)
+    def layout(self) -> ImageRanker:
+        """The ranker that needs no download, which sees the training images only."""
+        return ImageRanker(features="layout", n_jobs=self.n_jobs).fit(self.split.train)
 
     @cached_property
     def test_histograms(self) -> np.ndarray:
@@ -117,11 +113,11 @@ class WebTrial:
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        return self.default.transform(self.split.test)
+        return self.layout.transform(self.split.test)
 
     def _layouts(self, images: ImageSet) -> np.ndarray:
-        assert self.default.describer_ is not None
-        return self.default.describer_.describe(images, self.n_jobs)
+        assert self.layout.describer_ is not None
+        return self.layout.describer_.describe(images, self.n_jobs)
 
     def _ranked(self, sphere: SVDD | TrimmedSVDD, test: np.ndarray) -> RankedTest:
         return RankedTest(self.split.test_is_good, sphere.score_samples(test), sphere.offset_)
@@ -154,25 +150,18 @@ class WebTrial:
             *_sources(split.validation[: _N_UNLABELLED - len(moved)]),
             *_sources(split.test[moved]),
         ]
-        ranker = ImageRanker(n_jobs=self.n_jobs).fit(split.train, background=background)
+        ranker = ImageRanker(features="layout", n_jobs=self.n_jobs).fit(
+            split.train, background=background
+        )
         rest = np.delete(np.arange(len(split.test)), moved)
         scores = ranker.score_samples(split.test[rest])
         return RankedTest(split.test_is_good[rest], scores, ranker.threshold_)
 
-    def _dinov2(self) -> RankedTest:
-        """Do what ``ImageRanker(features="dinov2")`` does, describing each file only once."""
-        train, test = map(_remembered_dinov2, (self.split.train, self.split.test))
-        return self._ranked(TrimmedSVDD(unrelated=2.0).fit(train), test)
+    def _default(self) -> RankedTest:
+        ranker = ImageRanker(n_jobs=self.n_jobs).fit(self.split.train)
+        scores = ranker.score_samples(self.split.test)
+        return RankedTest(self.split.test_is_good, scores, ranker.threshold_)
 
 
 def _sources(images: ImageSet) -> list[Path | np.ndarray]:
     return [path or images[index] for index, path in enumerate(images.paths)]
-
-
-def _remembered_dinov2(images: ImageSet) -> np.ndarray:
-    if None in images.paths:
-        return dinov2_features(images)
-    new = images[np.array([path not in _dinov2_by_path for path in images.paths])]
-    if len(new):
-        _dinov2_by_path.update(zip(new.paths, dinov2_features(new), strict=True))
-    return np.array([_dinov2_by_path[path] for path in images.paths])

@@ -4,6 +4,7 @@ from .baselines.mil import WitnessSVM as WitnessSVM
 from .baselines.plsa import PLSA as PLSA
 from .mil_classifier import MILClassifier as MILClassifier
 from .one_class_mil import OneClassMIL as OneClassMIL
+from .outlier_detector import OutlierDetector as OutlierDetector
 from .robust_pca import RobustPCA as RobustPCA
 from .subspace import fit_subspace as fit_subspace
 from .subspace import instance_errors as instance_errors

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-_NORMAL_IQR = 1.349
+_FAULT = 20  # times the lower quartile of the deviations: over 6 σ, if the column is normal
+_MEAN_DEVIATION = (2 / np.pi) ** 0.5  # of a standard normal
 
 
 def robust_scale(data: np.ndarray) -> np.ndarray:
     """Put columns in a common unit: distance from the median, in robust standard deviations.
-
-    The unit comes from the interquartile range, which an outlier cannot inflate to hide itself.
-    A column that is mostly one value has none, and uses its standard deviation.
 
     Parameters
     ----------
@@ -20,9 +18,22 @@ def robust_scale(data: np.ndarray) -> np.ndarray:
     -------
     ndarray of the same shape
     """
-    data = np.where(np.isnan(data).all(axis=0), 0.0, data)
-    low, median, high = np.nanpercentile(data, [25, 50, 75], axis=0)
-    deviations = np.where(np.isnan(data), 0.0, data - median)
-    unit = np.where(high > low, (high - low) / _NORMAL_IQR, deviations.std(axis=0))
-    varies = unit > 1e-12 * np.abs(median)  # by more than rounding
-    return np.divide(deviations, unit, out=np.zeros_like(deviations), where=varies)
+    medians, units = np.transpose([median_and_unit(column) for column in data.T])
+    return np.nan_to_num((data - medians) / units)
+
+
+def median_and_unit(column: np.ndarray) -> tuple[float, float]:
+    """Return a column's median, and a standard deviation that faults cannot inflate.
+
+    It comes from the mean deviation, after capping the deviations. The cap is set by the
+    *different* ones, so that neither a column of mostly zeros nor a repeated sentinel decides it.
+    """
+    values = column[~np.isnan(column)]
+    median = float(np.median(values)) if len(values) else 0.0
+    deviations = np.abs(values - median)
+    different = np.unique(deviations[deviations > 1e-12 * abs(median)])  # by more than rounding
+    different = different[np.diff(different, prepend=0) > 1e-9 * different]
+    if not len(different):  # constant so far: any change in a new row is remarkable
+        return median, 1e-6 * (abs(median) or 1)
+    capped = np.minimum(deviations, _FAULT * different[(len(different) - 1) // 4])
+    return median, float(capped.mean() / _MEAN_DEVIATION)

@@ -6,6 +6,7 @@ from sklearn.utils import check_random_state
 
 from .._checks import Seed, as_samples, as_seed
 from ..solvers.kernels import Distances
+from .cuts import far_share
 from .svdd import SVDD
 from .svdd_grid import SVDDTuner
 from .svdd_input import kernel_rows
@@ -92,21 +93,7 @@ def _narrowest_consistent(rejection: np.ndarray, nu: float, n: int) -> tuple[int
 
 
 def _isolated_share(distances: Distances) -> float:
-    """Split the samples in two by their distance to their neighbours; return the far share.
-
-    It is 0 unless two normal groups fit the log distances better, by BIC, than one skewed group.
-    """
-    from scipy.stats import skewnorm
-    from sklearn.mixture import GaussianMixture
-
+    """Return the share of samples that stand apart by their distance to their neighbours."""
     n = len(distances)
     nearest = np.sort(distances.among(np.arange(n)), axis=1)[:, 1 : 2 + n // 10]
-    isolation = np.log(nearest.mean(axis=1) / distances.typical + 1e-3)
-    if np.ptp(isolation) < 1e-9:
-        return 0.0
-    isolation = (isolation - isolation.mean()) / isolation.std()
-    one = 2 * skewnorm.nnlf(skewnorm.fit(isolation), isolation) + 3 * np.log(n)
-    two = GaussianMixture(2, covariance_type="tied", random_state=0).fit(isolation[:, None])
-    if two.bic(isolation[:, None]) >= one:
-        return 0.0
-    return float(two.weights_[np.argmax(two.means_)])
+    return far_share(nearest.mean(axis=1))

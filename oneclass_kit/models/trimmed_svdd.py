@@ -1,87 +1,111 @@
-"""SVDD around the core of a contaminated set, whose share of junk is not known."""
+"""SVDD around the typical part of a contaminated set. The ranker and `find_outliers` share it."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._checks import check_positive
-from ..solvers.kernels import cross_distances
+from .._checks import check_nu, check_positive
+from ..solvers._fast.soft_nearest import soft_nearest
+from ..solvers.kernels import Distances
+from .cuts import cut_at_share, cut_short_of, far_share
 from .svdd import SVDD
+from .svdd_input import kernel_rows
 
-MIN_SAMPLES = 5
-_SHRINKING = (0.7, 0.5, 0.35, 0.25, 0.25)  # the core's share in the first rounds
-_GROWING_ROUNDS = 4
-_CLOSEST_PAIRS = 0.06
-_SURELY_ALIKE = 0.43  # this far from "unrelated" towards the kept samples is always kept
-_SAME = 1e-3  # of the typical squared distance: nearer than this, two samples are copies
+MIN_SAMPLES = 3
+MAX_LEARNED = 1000  # rows that shape the sphere. All are scored, so time grows linearly
+WIDE = 4  # times the median squared distance: a kernel that draws one round ball
+_ROUNDS = 4
+_KIND = 0.1  # a group of under this share is no kind of its own, however tight
+_AS_DENSE = 1.5  # how much farther its neighbours may be than the core's are
+_APART = 0.85  # and how much nearer they must be than the core is
+_CORE_NU = 0.9  # nearly all of the core become support vectors, so none has a large say
+_SAME = 1e-4  # of the median squared distance: a row this near to another is that row
 
 
 class TrimmedSVDD(OutlierMixin, BaseEstimator):
-    """Find the largest group of samples that resemble one another, and describe it by SVDD.
+    """Trim a set to its most typical samples, describe those by SVDD, and score all by it.
 
-    SVDD puts its weight on the *least* typical samples, so junk pulls its centre. Here the set
-    is first trimmed to its most typical quarter, which then grows back to all that resemble it.
+    SVDD puts its weight on the *least* typical samples, so it wraps itself round the very ones
+    that it should find. Here they are set aside first.
 
     Parameters
     ----------
-    nu : float in (0, 1]
-        SVDD's ν, as a share of the core.
+    nu : float in (0, 1], optional
+        The share of the samples to drop. By default it is estimated.
     sigma2 : float, optional
-        The width of the Gaussian kernel. By default, half the median squared distance.
+        The width of the Gaussian kernel; by default four times the median squared distance.
+        Below that median, the class may have several kinds: every dense group joins the core.
     unrelated : float, optional
-        The squared distance between samples that have nothing in common: 2 for centred vectors
-        of unit length. With it a clean set is kept whole; without it every set is cut in two.
+        The squared distance between samples that have nothing in common. The estimated cut lies
+        short of it. Without it, a far group is dropped if there is one.
+    core_share : float in (0, 1]
+        How much of the set the trimming keeps; at most 1 - `nu`.
 
     Attributes
     ----------
     core_ : ndarray of bool, of shape (n_samples,)
-    svdd_ : SVDD
-        Fitted to the core's kernel matrix.
+    support_, dual_coef_ : ndarray of shape (n_support,)
+        The indices and weights of the support vectors.
     support_vectors_ : ndarray of shape (n_support, n_features)
     sigma2_ : float
+    training_scores_ : ndarray of shape (n_samples,)
     offset_ : float
         The score from which a sample is kept.
     """
 
     def __init__(
-        self, nu: float = 0.5, sigma2: float | None = None, unrelated: float | None = None
+        self,
+        nu: float | None = None,
+        sigma2: float | None = None,
+        unrelated: float | None = None,
+        core_share: float = 0.5,
     ) -> None:
         self.nu = nu
         self.sigma2 = sigma2
         self.unrelated = unrelated
+        self.core_share = core_share
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the core of the rows of `X`, its sphere and a threshold; `y` is ignored."""
-        rows = validate_data(
-            self, X, dtype=[np.float64, np.float32], ensure_min_samples=MIN_SAMPLES
-        )
-        check_positive(sigma2=self.sigma2)
-        distances = cross_distances(rows, rows)
-        distances = (distances + distances.T) / 2
-        np.fill_diagonal(distances, 0)
-        self.typical_ = float(np.median(distances[distances > 0])) if distances.any() else 1.0
-        self.sigma2_ = self.typical_ / 2 if self.sigma2 is None else float(self.sigma2)
-        self.core_ = self._find_core(distances)
-        kernel = np.exp(-distances[np.ix_(self.core_, self.core_)] / self.sigma2_)
-        self.svdd_ = SVDD(self.nu, "precomputed").fit(kernel)
-        support = np.flatnonzero(self.core_)[self.svdd_.support_]
-        self.support_vectors_ = rows[support]
-        self.offset_ = self._threshold(self._scores(distances[:, support]))
+        check_nu(1 if self.nu is None else self.nu)
+        check_nu(self.core_share, "core_share")
+        check_positive(sigma2=self.sigma2, unrelated=self.unrelated)
+        rows = kernel_rows(validate_data(self, X, ensure_min_samples=MIN_SAMPLES), "rbf")
+        everyone = Distances(rows, "rbf")
+        self.typical_ = everyone.typical
+        self.sigma2_ = WIDE * self.typical_ if self.sigma2 is None else float(self.sigma2)
+
+        learned = everyone.spread_out(MAX_LEARNED)
+        distances = everyone.among(learned)
+        share = min(self.core_share, 1 - (self.nu or 0))
+        core = trim(distances, share)
+        if self.sigma2_ < self.typical_:
+            core = with_dense_groups(distances, core)
+        kernel = np.exp(-distances[np.ix_(core, core)] / self.sigma2_)
+        sphere = SVDD(_CORE_NU, "precomputed").fit((kernel + kernel.T) / 2)
+        self.core_ = np.isin(np.arange(len(rows)), learned[core])
+        self.support_, self.dual_coef_ = learned[core][sphere.support_], sphere.dual_coef_
+        self.support_vectors_ = rows[self.support_]
+
+        self.training_scores_ = scores = self._scores(rows)
+        if self.nu is None and self.unrelated is not None:
+            self.offset_ = cut_short_of(scores, np.median(scores[self.core_]), -self.unrelated)
+        else:
+            self.offset_ = cut_at_share(scores, self.nu or far_share(-scores))
         return self
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return σ² log Σ αᵢ k(x, xᵢ), which orders rows as nearness to the centre does.
 
-        A row's own copy is left out of the sum, so that training rows and new ones are scored
-        alike. The score is minus a soft mean of the squared distances to the support vectors.
+        It is minus a soft minimum of the squared distances to the support vectors, and so still
+        tells far from very far. A row's own vote is left out, so that training rows and new ones
+        are scored alike.
         """
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
-        return self._scores(cross_distances(rows, self.support_vectors_))
+        return self._scores(kernel_rows(validate_data(self, X, reset=False), "rbf"))
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return the score above the threshold."""
@@ -91,58 +115,35 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         """Label each row +1 (keep) or -1 (drop)."""
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
-    def _scores(self, distances: np.ndarray) -> np.ndarray:
-        votes = distances > _SAME * self.typical_
-        votes[~votes.any(axis=1)] = True
-        weights = votes * self.svdd_.dual_coef_
-        weights /= weights.sum(axis=1, keepdims=True)
-        exponents = np.where(votes, -distances / self.sigma2_, -np.inf)
-        return self.sigma2_ * logsumexp(exponents, b=weights, axis=1)
+    @property
+    def outside_fraction_(self) -> float:
+        """The share of the training samples that is dropped."""
+        return float(np.mean(self.training_scores_ < self.offset_))
 
-    def _find_core(self, distances: np.ndarray) -> np.ndarray:
-        """Shrink from the whole set and from its densest spot, and grow the tighter result."""
-        # The floor keeps a small tight group, of near copies say, from outweighing a large one.
-        others = ~np.eye(len(distances), dtype=bool)
-        distances = np.maximum(distances, np.quantile(distances[others], _CLOSEST_PAIRS)) * others
-        neighbours = np.argsort(distances, axis=1)[:, : max(3, len(distances) // 6)]
-        densest = np.take_along_axis(distances, neighbours, axis=1).sum(axis=1).argmin()
-        cores = [
-            _shrink(distances, np.ones(len(distances), dtype=bool), _SHRINKING),
-            _shrink(
-                distances, np.isin(range(len(distances)), neighbours[densest]), _SHRINKING[-2:]
-            ),
-        ]
-        core = max(cores, key=lambda core: float(np.median(_nearness(distances, core)[core])))
-        for _ in range(_GROWING_ROUNDS):
-            nearness = _nearness(distances, core)
-            core = nearness >= min(self._threshold(nearness), _top(nearness, _SHRINKING[-1]))
-        return core
-
-    def _threshold(self, scores: np.ndarray) -> float:
-        """Settle halfway between the mean kept score and the mean dropped one."""
-        threshold = _top(scores, _SHRINKING[-1])
-        for _ in range(30):
-            kept = scores >= threshold
-            high = min(scores[kept].mean(), scores.max())  # a mean can round upwards
-            if not kept.all():
-                threshold = min(high, (high + scores[~kept].mean()) / 2)
-            if self.unrelated is not None:
-                threshold = min(threshold, _SURELY_ALIKE * (high + self.unrelated) - self.unrelated)
-        return float(threshold)
+    def _scores(self, rows: np.ndarray) -> np.ndarray:
+        same = _SAME * self.typical_
+        return -soft_nearest(rows, self.support_vectors_, self.dual_coef_, self.sigma2_, same)
 
 
-def _nearness(distances: np.ndarray, core: np.ndarray) -> np.ndarray:
-    """Return minus each sample's mean distance to the *other* members of the core."""
-    return -(distances @ core) / (core.sum() - core)
+def trim(distances: np.ndarray, share: float) -> np.ndarray:
+    """Return the indices of the most typical `share` of the samples, given their distances.
+
+    A sample is typical if its *median* distance to the core is small. Under a mean, a tight
+    minority would outvote a varied majority. The core shrinks from the whole set in a few rounds.
+    """
+    n = len(distances)
+    to_others = distances + np.diag(np.median(distances, axis=1))  # its own zero is no evidence
+    core = np.arange(n)
+    for target in np.maximum(np.linspace(1, 2 * share - 1, _ROUNDS + 1)[1:], share):
+        medians = np.median(to_others[:, core], axis=1)
+        core = np.argsort(medians, kind="stable")[: max(MIN_SAMPLES, round(target * n))]
+    return np.sort(core)
 
 
-def _shrink(distances: np.ndarray, core: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
-    for share in shares:
-        nearness = _nearness(distances, core)
-        core = nearness >= _top(nearness, share)
-    return core
-
-
-def _top(scores: np.ndarray, share: float) -> float:
-    """Return the lowest score among the best `share` of the samples, which are at least three."""
-    return float(np.sort(scores)[-max(3, round(share * len(scores)))])
+def with_dense_groups(distances: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """Add the samples of each large group that lies apart from the core, and is about as dense."""
+    neighbour = min(max(2, int(_KIND * len(distances))), len(core) - 1)
+    to_any = np.partition(distances, neighbour, axis=1)[:, neighbour]
+    to_core = np.partition(distances[:, core], neighbour, axis=1)[:, neighbour]
+    is_dense = to_any <= _AS_DENSE * np.quantile(to_any[core], 0.75)
+    return np.union1d(core, np.flatnonzero(is_dense & (to_any < _APART * to_core)))

@@ -12,7 +12,7 @@ from .. import plots
 
 PAGE_SIZE = 24
 THUMBNAIL_SIDE = 160
-_COLUMNS = 6
+COLUMNS = 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,7 @@ def gallery_picture(
     titles: list[str],
     caption: str,
     boxes: Any = None,
-    columns: int = _COLUMNS,
+    columns: int = COLUMNS,
 ) -> Picture:
     """Draw a gallery without touching pyplot's figures."""
     from matplotlib.figure import Figure

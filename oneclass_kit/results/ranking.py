@@ -1,6 +1,7 @@
 """Images in order of how typical they are."""
 
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from .._progress import progress
 from ..io.images import ImageSet
 from ..io.writing import PathLike, new_folder, place_in, write_csv
 from ..vision.ranking.ranker import ImageRanker
-from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
+from .display import COLUMNS, PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
-    """Scored images and a threshold. In a notebook it shows the first page of its gallery.
+    """Scored images and a threshold. In a notebook it shows a first page, or its groups.
 
     Attributes
     ----------
@@ -28,12 +29,27 @@ class Ranking:
         In the order of `names`. Larger is more typical.
     model : ImageRanker
         The fitted ranker, for `ok.save` and for new images.
+    originals : ndarray of shape (n,)
+        The index of each image's largest copy: its own, if it has none.
+    groups : list of lists of str, or None
+        The names in each large group, the largest first. None if they were not looked for.
     """
 
     images: ImageSet
     scores: np.ndarray
     model: ImageRanker
+    originals: np.ndarray
+    groups: list[list[str]] | None = None
     _thumbnails: dict[int, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, images: ImageSet, ranker: ImageRanker) -> "Ranking":
+        """Return the ranking of the images that `ranker` was fitted to."""
+        groups = None
+        if ranker.groups_ is not None:
+            ordered = (at[np.argsort(-ranker.scores_[at])] for at in ranker.groups_)
+            groups = [[ranker.names_[index] for index in members] for members in ordered]
+        return cls(images, ranker.scores_, ranker, ranker.originals_, groups)
 
     def __post_init__(self) -> None:
         if len(self.scores) != len(self.images):
@@ -64,6 +80,32 @@ class Ranking:
         """Whether each image reaches the threshold. A blank one never does."""
         return (self.scores >= self.threshold) & ~self.images.blank
 
+    @property
+    def duplicate_of(self) -> list[str]:
+        """For each image, the name of the larger or earlier one that it copies, or else ""."""
+        names = self.names
+        return ["" if at == own else names[at] for own, at in enumerate(self.originals)]
+
+    @property
+    def note(self) -> str:
+        """What to know if the images do not form one large group, and no examples were given."""
+        if self.groups is None or len(self.groups) == 1 or len(self.model.good_):
+            return ""
+        if not self.groups:
+            return (
+                "No large group of these images has anything in common, so the order means "
+                "little. If a few show what you want, name them with good=."
+            )
+        kept = dict(zip(self.names, self.kept, strict=True))
+        groups = "; ".join(
+            f"{len(names)} like {names[0]}, of which {sum(map(kept.__getitem__, names))} are kept"
+            for names in self.groups
+        )
+        return (
+            f"The images form {len(self.groups)} large groups: {groups}. To choose one, name "
+            "three of its images with good=."
+        )
+
     def with_threshold(self, threshold: float) -> "Ranking":
         """Return the same ranking, cut at another score."""
         return replace(self, model=self.model.with_threshold(threshold))
@@ -72,9 +114,8 @@ class Ranking:
         """Return ``rank name score kept duplicate_of``, most typical first."""
         import pandas as pd
 
-        names = self.names
-        copies = [names[i] if i != own else "" for own, i in enumerate(self.images.first_copy)]
-        columns = {"name": names, "score": self.scores, "kept": self.kept, "duplicate_of": copies}
+        columns = {"name": self.names, "score": self.scores, "kept": self.kept}
+        columns["duplicate_of"] = self.duplicate_of
         table = pd.DataFrame(columns).iloc[self.order].reset_index(drop=True)
         table.insert(0, "rank", np.arange(1, len(table) + 1))
         return table
@@ -82,29 +123,63 @@ class Ranking:
     def page(self, number: int = 1, size: int = PAGE_SIZE) -> Picture:
         """Show one page of the gallery, counted from 1, with the most typical first."""
         shown, caption = page_of(self.order, number, size)
-        names, verdicts = self.names, np.where(self.kept, "keep", "DROP")
-        for index in set(shown) - set(self._thumbnails):
-            self._thumbnails[index] = self.images.read(index, THUMBNAIL_SIDE)
-        titles = [f"{names[i]}\n{verdicts[i]} {self.scores[i]:.3g}" for i in shown]
-        return gallery_picture([self._thumbnails[index] for index in shown], titles, caption)
+        return self._gallery(shown, [""] * len(shown), caption)
+
+    def show_groups(self) -> Picture:
+        """Show a row of images from each large group."""
+        if not self.groups:
+            raise ValueError("There are no groups to show. Only the default features find them.")
+        index = {name: at for at, name in enumerate(self.names)}
+        rows = [
+            np.resize(names[:: max(1, len(names) // COLUMNS)], COLUMNS) for names in self.groups
+        ]
+        labels = [f"group {number + 1}: " for number in range(len(rows)) for _ in range(COLUMNS)]
+        return self._gallery([index[name] for row in rows for name in row], labels, self.note)
 
     def to_csv(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write `table` as CSV."""
-        write_csv(self.table(), path, overwrite, self.images.paths)
+        """Write `table` as CSV, and the settings beside it."""
+        write_csv(self.table(), path, overwrite, self.images.paths, self._settings())
 
-    def copy_kept(self, folder: PathLike) -> None:
-        """Copy the kept files, with their subfolders, to a new folder. Arrays become PNG files."""
-        names, paths = self.names, self.images.paths
-        with new_folder(folder) as draft:
-            for index in progress(np.flatnonzero(self.kept), "Copying"):
+    def copy_kept(self, folder: PathLike, overwrite: bool = False, duplicates: bool = True) -> None:
+        """Copy the kept files, with their subfolders, to a new folder. Arrays become PNG files.
+
+        Parameters
+        ----------
+        folder : path
+        overwrite : bool
+            Replace an earlier export to the same folder, unless files were added or changed there.
+        duplicates : bool
+            False copies only the largest of the kept copies of each picture.
+        """
+        names, paths, chosen = self.names, self.images.paths, np.flatnonzero(self.kept)
+        if not duplicates:
+            chosen = chosen[np.argsort(-self.images.sizes[chosen].prod(axis=1), kind="stable")]
+            chosen = chosen[np.unique(self.originals[chosen], return_index=True)[1]]
+        settings = self._settings() | {"duplicates": duplicates}
+        with new_folder(folder, overwrite, paths, settings) as draft:
+            for index in progress(chosen, "Copying"):
                 if original := paths[index]:
                     shutil.copy2(original, place_in(draft, names[index]))
                 else:
                     Image.fromarray(self.images[index]).save(place_in(draft, names[index], ".png"))
 
+    def _settings(self) -> dict[str, object]:
+        settings = self.model.get_params() | {"threshold": self.threshold}
+        return settings | getattr(self.model, "examples_", {})
+
+    def _gallery(self, shown: Iterable[int], labels: list[str], caption: str) -> Picture:
+        names, verdicts = self.names, np.where(self.kept, "keep", "DROP")
+        tiles, titles = [], []
+        for index, label in zip(shown, labels, strict=True):
+            if index not in self._thumbnails:
+                self._thumbnails[index] = self.images.read(index, THUMBNAIL_SIDE)
+            tiles.append(self._thumbnails[index])
+            titles.append(f"{names[index]}\n{label}{verdicts[index]} {self.scores[index]:.3g}")
+        return gallery_picture(tiles, titles, caption)
+
     def __repr__(self) -> str:
         skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
-        return f"Ranking({len(self.images)} images{skipped})"
+        return f"Ranking({len(self.images)} images{skipped}) {self.note}".rstrip()
 
     def _repr_png_(self) -> bytes:
-        return self.page().png
+        return (self.show_groups() if self.note and self.groups else self.page()).png

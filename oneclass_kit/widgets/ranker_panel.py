@@ -16,9 +16,10 @@ from .canvas import axes_at, legend_above
 from .controls import is_same, slider
 from .pages import Pages
 from .panel import Panel
-from .sphere import SIGNS, nu_slider, shares, sigma2_slider
+from .sphere import nu_slider, sigma2_slider
 
 CURVE_HEIGHT = 120
+SMALLEST_NU = 1e-4  # stands for an estimate of 0
 
 
 class RankerPanel(Panel):
@@ -44,7 +45,6 @@ class RankerPanel(Panel):
     model : ImageRanker
     """
 
-    signs = SIGNS
     rule_label = "Use the ranker's own ν and σ²"
 
     def __init__(
@@ -57,14 +57,16 @@ class RankerPanel(Panel):
         background: Any = None,
         **options: Any,
     ) -> None:
-        self.images = load_images(
-            datasets.contaminated_category(48).images if images is None else images
-        )
+        if images is None:  # the built-in images need no download
+            images = datasets.contaminated_category(48).images
+            options = ({"features": "layout"} if recipe == "best" else {}) | options
+        self.images = load_images(images)
         self._has_background = background is not None
         self._first = ImageRanker(recipe=recipe, **options)
         self._first.fit(self.images, background=background)
         self._pages = Pages(self.images, rows=2, columns=8)
         self.size = (self.size[0], self._pages.size[1] + CURVE_HEIGHT)
+        self._own_nu = max(self._first.nu_, SMALLEST_NU)
         chosen = self.rule()
         controls = {
             "nu": nu_slider(chosen["nu"] if nu is None else nu),
@@ -90,7 +92,7 @@ class RankerPanel(Panel):
     @property
     def result(self) -> Ranking:
         """The ranking at the current settings, to export. Its model cuts at `threshold`."""
-        return Ranking(self.images, self.model.scores_, self.model.with_threshold(self.threshold))
+        return Ranking.of(self.images, self.model.with_threshold(self.threshold))
 
     def lay_out(self, figure: Figure) -> None:
         self._curve = axes_at(figure, 60, 22, self.size[0] - 75, CURVE_HEIGHT - 66)
@@ -103,7 +105,9 @@ class RankerPanel(Panel):
         self._gallery.set_axis_off()
 
     def solve(self, nu: float, sigma2: float, **options: Any) -> ImageRanker:
-        model = copy(self._first).set_params(nu=nu, sigma2=sigma2).refit()
+        model = self._first
+        if not (is_same(nu, self._own_nu) and is_same(sigma2, model.sigma2_)):
+            model = copy(model).set_params(nu=nu, sigma2=sigma2).refit()
         scores = model.scores_[~model.blank_]
         low, high = min(scores.min(), model.threshold_), max(scores.max(), model.threshold_)
         margin = (high - low) / 100 or 1e-6
@@ -126,15 +130,15 @@ class RankerPanel(Panel):
         self._pages.draw(self._gallery, shown, tiles, remarks)
 
     def measure(self, model: ImageRanker) -> dict[str, Any]:
-        kept = {"kept": int(self.result.kept.sum())}
-        return kept | shares(model.outside_share_, model.nu_, model.support_share_)
+        kept = self.result.kept
+        return {"kept": int(kept.sum()), "share dropped": float(np.mean(~kept))}
 
     def reproduce(self, arguments: str) -> str:
         data = "images, background=background" if self._has_background else "images"
         return f"ok.ImageRanker({arguments}).fit({data}).scores_ >= {self.threshold:.9g}"
 
     def rule(self) -> dict[str, Any]:
-        return {"nu": self._first.nu_, "sigma2": self._first.sigma2_}
+        return {"nu": self._own_nu, "sigma2": self._first.sigma2_}
 
 
 def _faded(tile: Image.Image) -> Image.Image:

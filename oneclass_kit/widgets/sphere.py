@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from .._checks import check_nu
 from ..models.svdd import SVDD
+from ..models.trimmed_svdd import TrimmedSVDD
 from ..plots.style import BLUE, ORANGE
 from .canvas import legend_above
 from .controls import log_slider, slider
@@ -41,13 +42,14 @@ def lay_out_distances(ax: Axes) -> None:
     legend_above(ax, key | {"radius R": {"color": "k", "linestyle": "--"}})
 
 
-def draw_distances(ax: Axes, model: SVDD) -> None:
+def draw_distances(ax: Axes, model: SVDD | TrimmedSVDD) -> None:
     """Plot the training samples' distances from the centre, in order, against the radius."""
     scores = np.sort(model.training_scores_)[::-1]
     distances, inside = np.sqrt(np.abs(scores)), scores >= model.offset_
-    least = min(distances[0], model.radius_)
+    radius = abs(model.offset_) ** 0.5
+    least = min(distances[0], radius)
     span = max(distances[-1] - least, 1e-3 * least) or 1  # a smaller span is only rounding
     places = np.linspace(0, 1, len(scores))
     for rows, color in ((inside, BLUE), (~inside, ORANGE)):
         ax.plot(places[rows], (distances[rows] - least) / span, color=color, linewidth=3)
-    ax.plot([0, 1], 2 * [(model.radius_ - least) / span], "k--", linewidth=1)
+    ax.plot([0, 1], 2 * [(radius - least) / span], "k--", linewidth=1)

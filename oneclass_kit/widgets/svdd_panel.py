@@ -11,14 +11,18 @@ from sklearn.decomposition import PCA
 
 from .. import models
 from ..io.tables import load_table
+from ..models.outlier_detector import CORE_SHARE, OutlierDetector
 from ..models.scaling import robust_scale
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
+from ..models.trimmed_svdd import TrimmedSVDD
 from ..plots.style import BLUE, ORANGE
 from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import Bitmap, legend_above
 from .panel import Panel
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
+
+Sphere = SVDD | TrimmedSVDD
 
 GRID = (72, 44)  # points across and up at which the boundary is evaluated
 MOST_DOTS = 3000
@@ -41,14 +45,15 @@ class SVDDPanel(Panel):
     kernel : {"rbf", "chi2", "linear", "precomputed"}
     nu : float
     sigma2 : float, optional
-        Where the slider starts; by default at the median distance between two rows.
+        Where the slider starts; by default where the model would put it.
     scale : bool, optional
-        Bring the columns to one unit, as `find_outliers` does. By default this is done for a
-        table or data frame, unless the kernel is "chi2" or "precomputed", and not for an array.
+        Bring the columns to one unit. By default this is done for a table or data frame, unless
+        the kernel is "chi2" or "precomputed", and not for an array. With the RBF kernel the panel
+        is then that of `find_outliers`, whose sphere is trimmed.
 
     Attributes
     ----------
-    model : SVDD
+    model : SVDD or TrimmedSVDD
     X : ndarray
         The rows that it was fitted on, after scaling.
     """
@@ -65,27 +70,40 @@ class SVDDPanel(Panel):
         sigma2: float | None = None,
         scale: bool | None = None,
     ) -> None:
-        self._labels = ["first column", "second column"]
         is_table = isinstance(X, str | PathLike) or hasattr(X, "columns")
-        if is_table:
-            table = load_table(X)
-            X, self._labels = table.data, table.columns
-        elif X is None:
-            X = _crescents()
         self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
-        self._tuner = SVDDTuner(robust_scale(np.asarray(X, float)) if self._scaled else X, kernel)
+        self._labels, self._table = ["first column", "second column"], None
+        X = _crescents() if X is None else X
+        own_sigma2 = None
+        if self._scaled and kernel == "rbf":
+            self._table, detector = load_table(X, allow_missing=True), OutlierDetector()
+            features = detector.fit_transform(self._table)
+            varies = np.ptp(features, axis=0) > 0
+            X, own_sigma2 = features[:, varies | ~varies.any()], detector.sigma2_
+            self._labels, self.signs = list(detector.get_feature_names_out()[varies]), {}
+        elif is_table or self._scaled:
+            table = load_table(X)
+            X, self._labels = (
+                robust_scale(table.data) if self._scaled else table.data,
+                table.columns,
+            )
+        self._tuner = SVDDTuner(X, kernel)
         self.X = self._tuner.distances.X
         controls = {"nu": nu_slider(nu)}
         marks: dict[str, dict[str, Any]] = {}
         if kernel in KERNELS_WITH_WIDTH:
             typical = self._tuner.distances.typical
-            controls["sigma2"] = sigma2_slider(typical if sigma2 is None else sigma2, typical)
+            start = (own_sigma2 or typical) if sigma2 is None else sigma2
+            controls["sigma2"] = sigma2_slider(start, typical)
             marks["sigma2"] = {"median distance": typical}
-            if len(self.X) <= MOST_ROWS_FOR_MARK:
-                chosen = models.paper_sigma2_rule(self.X, nu, kernel)
-                marks["sigma2"][f"paper 2's rule at ν = {nu:g}"] = chosen.sigma2
-            self.rule_label = "Select σ² for this ν"
-        super().__init__(controls, marks=marks, fixed={"kernel": kernel})
+            if own_sigma2:
+                marks["sigma2"]["find_outliers' own"] = own_sigma2
+            else:
+                self.rule_label = "Select σ² for this ν"
+                if len(self.X) <= MOST_ROWS_FOR_MARK:
+                    chosen = models.paper_sigma2_rule(self.X, nu, kernel)
+                    marks["sigma2"][f"paper 2's rule at ν = {nu:g}"] = chosen.sigma2
+        super().__init__(controls, marks=marks, fixed={} if own_sigma2 else {"kernel": kernel})
 
     @property
     def outliers(self) -> np.ndarray:
@@ -96,7 +114,8 @@ class SVDDPanel(Panel):
     def lay_out(self, figure: Figure) -> None:
         self._map, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
         lay_out_distances(self._distances)
-        legend_above(self._map, STYLES)
+        shown = [key for key in STYLES if self._table is None or key != "on the sphere"]
+        legend_above(self._map, {key: STYLES[key] for key in shown})
         kernel, n = self._tuner.distances.kernel, len(self.X)
         self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
         if self._has_boundary:
@@ -115,36 +134,44 @@ class SVDDPanel(Panel):
         if self._has_boundary and 0.2 < np.divide(*np.ptp(self.X, axis=0) + 1e-300) < 5:
             self._map.set_aspect("equal", adjustable="datalim")  # so that a circle is round
 
-    def solve(self, nu: float, kernel: str, sigma2: float | None = None) -> SVDD:
-        return self._tuner.fit(nu, sigma2)
+    def solve(self, nu: float, kernel: str = "rbf", sigma2: float | None = None) -> Sphere:
+        if self._table is None:
+            return self._tuner.fit(nu, sigma2)
+        return TrimmedSVDD(nu, sigma2, core_share=CORE_SHARE).fit(self.X)
 
-    def draw(self, model: SVDD) -> None:
+    def draw(self, model: Sphere) -> None:
         if self._has_boundary:
             Bitmap(self._map, self._region(model))
         outside = model.training_scores_ < model.offset_
-        groups = (model.alpha_ == 0, (model.alpha_ > 0) & ~outside, outside)
+        on_sphere = (model.alpha_ > 0) & ~outside if isinstance(model, SVDD) else outside & False
+        groups = (~on_sphere & ~outside, on_sphere, outside)
         for rows, style in zip(groups, STYLES.values(), strict=True):
             self._map.plot(*self._points[rows][:: 1 + rows.sum() // MOST_DOTS].T, **style)
         draw_distances(self._distances, model)
 
-    def measure(self, model: SVDD) -> dict[str, Any]:
+    def measure(self, model: Sphere) -> dict[str, Any]:
+        if isinstance(model, TrimmedSVDD):
+            return {"rows flagged": len(self.outliers), "outside share": model.outside_fraction_}
         return shares(model.outside_fraction_, model.nu, model.support_fraction_)
 
     def reproduce(self, arguments: str) -> str:
+        if self._table is not None:
+            return f"ok.find_outliers(table, {arguments})"
         return f"ok.SVDD({arguments}).fit({'panel.X' if self._scaled else 'X'})"
 
     def rule(self) -> dict[str, Any]:
         chosen = models.select_svdd(self.X, kernel=self.model.kernel, nus=[self.model.nu])
         return {"sigma2": chosen.sigma2}
 
-    def _region(self, model: SVDD) -> Image.Image:
+    def _region(self, model: Sphere) -> Image.Image:
         """Evaluate the decision on a coarse grid, and interpolate it to the axes' pixels."""
         limits = self._map.get_xlim(), self._map.get_ylim()[::-1]
         centres = [
             np.linspace(a, b, 2 * n + 1)[1::2] for (a, b), n in zip(limits, GRID, strict=True)
         ]
         grid = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, 2)
-        values = model.decision_function(grid.clip(min=0) if model.kernel == "chi2" else grid)
+        is_chi2 = self._tuner.distances.kernel == "chi2"
+        values = model.decision_function(grid.clip(min=0) if is_chi2 else grid)
         coarse = (values / (np.abs(values).max() or 1)).reshape(GRID[::-1]).astype(np.float32)
         width, height = (round(side) for side in self._map.bbox.size)
         fine = Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC)

@@ -73,12 +73,15 @@ def test_a_raw_set_has_its_share_of_good_images(good_share):
     )
 
 
-def test_the_default_halves_the_error_of_the_paper_on_built_in_data():
-    methods = ["SVDD, paper", "Default"]
+def test_the_layout_features_halve_the_error_of_the_paper_on_built_in_data():
+    methods = ["SVDD, paper", "Layout, trimmed"]
     results = experiments.compare_rankers(methods, ["face"], [0])
     paper, default = (results["face"][0][method].error for method in methods)
     assert default < paper / 2
-    assert experiments.web_error_table(results, methods).loc["Default"].tolist() == [default] * 2
+    assert (
+        experiments.web_error_table(results, methods).loc["Layout, trimmed"].tolist()
+        == [default] * 2
+    )
 
 
 def test_a_raw_order_does_not_favour_good_images():

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,7 @@ def test_finds_faults_in_small_and_large_units(parts):
     worst = found.outliers.head(2)
     assert list(worst["name"]) == ["part 9", "part 7"]
     assert list(worst["most_unusual"]) == ["mass_g", "bore_m"]
-    assert len(found.outliers) == found.is_outlier.sum() <= 10
+    assert len(found.outliers) == found.is_outlier.sum() == 10
 
 
 def test_units_do_not_matter(parts):
@@ -59,19 +61,101 @@ def test_the_tables_own_score_column_survives(parts):
 
 
 @pytest.mark.parametrize("scale", [True, False])
-def test_missing_cells_are_refused_unless_allowed(parts, scale):
-    parts.loc[3, "mass_g"] = np.nan
+def test_a_gap_is_no_fault(parts, scale):
+    parts["twice"] = 2 * parts["mass_g"]
+    gaps = parts["mass_g"].nlargest(40).index[20::4]
+    parts.loc[gaps, "mass_g"] = np.nan
+    found = ok.find_outliers(parts, scale=scale)
+    assert found.is_outlier[9] and not found.is_outlier[gaps].any()
     with pytest.raises(ValueError, match="mass_g"):
-        ok.find_outliers(parts, scale=scale)
-    found = ok.find_outliers(parts, scale=scale, allow_missing=True)
-    assert found.is_outlier[9] and not found.is_outlier[3]
+        ok.find_outliers(parts, allow_missing=False)
 
 
-def test_a_short_table_warns_and_still_ranks(parts):
-    with pytest.warns(UserWarning, match="raise nu"):
-        assert list(ok.find_outliers(parts[:12]).order[:2]) == [9, 7]
+def test_a_short_table_still_flags_its_worst_row(parts):
+    found = ok.find_outliers(parts[:12])
+    assert list(found.order[:2]) == [9, 7] and found.is_outlier.sum() == 1
     with pytest.raises(ValueError, match="3 rows"):
         ok.find_outliers(parts[:2])
+
+
+def plant(seed, n_columns=8):
+    """500 rows of readings in assorted units, and the rows to spoil."""
+    rng = np.random.default_rng(seed)
+    readings = (10 + rng.normal(size=(500, n_columns))) * 10 ** rng.uniform(-3, 3, n_columns)
+    return readings, rng.permutation(500)[:5]
+
+
+FAULTS = {
+    "sentinel rows": lambda X, rows: X.__setitem__(rows, -9999),
+    "sentinel cells": lambda X, rows: X.__setitem__((rows, 2), -9999),
+    "dead rows": lambda X, rows: X.__setitem__(rows, 0),
+    "empty rows": lambda X, rows: X.__setitem__(rows, np.nan),
+    "a wrong unit": lambda X, rows: X.__setitem__((rows, 1), X[rows, 1] * 2.54),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("n_columns", [3, 30])
+def test_gross_faults_take_the_whole_budget(fault, n_columns):
+    X, rows = plant(n_columns, n_columns)
+    FAULTS[fault](X, rows)
+    assert set(np.flatnonzero(ok.find_outliers(X, nu=0.01).is_outlier)) == set(rows)
+    assert ok.find_outliers(X, nu=0.02).is_outlier[rows].all()
+
+
+def test_a_huge_value_does_not_hide_another_among_zeros():
+    X, rows = plant(0)
+    X[:, 0] = 0
+    X[rows[:2], 0] = 1e9, 50
+    assert set(ok.find_outliers(X).order[:2]) == set(rows[:2])
+
+
+def test_a_second_large_group_of_rows_is_no_fault():
+    X, rows = plant(0)
+    X[:100] += 8 * X.std(axis=0)
+    X[rows, 3] *= 0.2
+    assert ok.find_outliers(X, nu=0.02).is_outlier[rows].all()
+
+
+def test_a_rare_category_counts_and_a_common_one_does_not():
+    frame = pd.DataFrame(plant(0)[0]).add_prefix("x")
+    frame["shift"] = np.random.default_rng(0).choice(["day", "night"], 500, p=[0.8, 0.2])
+    frame.loc[33, "shift"] = "holiday"
+    found = ok.find_outliers(frame)
+    assert found.order[0] == 33 and found.table()["most_unusual"].iloc[0] == "shift"
+    assert np.mean(frame["shift"][found.is_outlier] == "night") < 0.5
+    assert "Categories: shift" in repr(found) and "Categories: shift" in found._repr_html_()
+
+
+def test_new_rows_are_judged_as_the_first_were_also_after_saving(parts, tmp_path):
+    parts["line"] = ["a", "b"] * 100
+    found = ok.find_outliers(parts)
+    ok.save(found, tmp_path / "model.ock")
+    new = parts.iloc[found.order[[-1, -1, -1, -1]]].reset_index(drop=True)
+    new.loc[1, "bore_m"], new.loc[2, "line"], new.loc[3, "batch_size"] = 20, "z", 13
+    new.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    for model in (found, found.model, ok.load(tmp_path / "model.ock")):
+        assert np.array_equal(model.predict(parts) == -1, found.is_outlier)
+        assert model.predict(tmp_path / "new.csv").tolist() == [1, -1, -1, -1]
+        assert model.predict(new[:1]).tolist() == [1]
+    with pytest.raises(ValueError, match="bore_m"):
+        found.predict(parts.drop(columns="bore_m"))
+
+
+def test_the_export_gives_cells_back_as_typed_with_its_settings(tmp_path):
+    rows = [f"0{2100 + i},{10**18 + i},{i % 7}.50,{i * i % 11}" for i in range(40)]
+    (tmp_path / "in.csv").write_text("\n".join(["zip,serial,flow,temp", *rows]))
+    with pytest.warns(ok.io.TableWarning):
+        ok.find_outliers(tmp_path / "in.csv", nu=0.1).to_csv(tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv", dtype=str).iloc[:, 4:]
+    assert sorted(map(",".join, written.to_numpy())) == rows
+    assert json.loads((tmp_path / "out.csv.settings.json").read_text())["settings"]["nu"] == 0.1
+
+
+def test_the_panel_flags_what_the_job_does(parts):
+    panel = ok.widgets.SVDDPanel(parts)
+    panel.set(nu=0.03)
+    assert list(panel.outliers) == list(ok.find_outliers(parts, **panel.params).order[:6])
 
 
 @pytest.mark.parametrize("shape", [(60, 3), (60, 15), (100, 15), (1000, 5)])

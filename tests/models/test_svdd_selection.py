@@ -50,6 +50,11 @@ def test_sound_selection_finds_the_junk_share(share, background):
     assert ok.SVDD(**choice.params).fit(X).objective_ == choice.model.objective_
 
 
+def test_a_varied_majority_is_not_taken_for_junk():
+    X = np.vstack([targets(130), 0.05 * targets(70, 1)])
+    assert select_svdd(X).model.outside_fraction_ <= 0.05
+
+
 def test_a_fixed_nu_keeps_its_promise_on_new_samples():
     choice = select_svdd(targets(300), nus=[0.2])
     assert np.mean(choice.model.predict(targets(2000, 3)) < 0) == pytest.approx(0.2, abs=0.09)

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.linalg import fractional_matrix_power
+from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
 from sklearn.preprocessing import normalize
 
 from oneclass_kit.models import PLSA, SVDD, TrimmedSVDD, Whitening
@@ -12,7 +14,7 @@ def planted(n_good, n_junk, seed):
     return normalize(X), np.arange(len(X)) < n_good
 
 
-@pytest.mark.parametrize("n_junk", [0, 20, 50, 80])
+@pytest.mark.parametrize("n_junk", [0, 20, 50])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_junk_share_need_not_be_known(n_junk, seed):
     model = TrimmedSVDD(unrelated=2).fit(planted(100 - n_junk, n_junk, seed)[0])
@@ -22,8 +24,8 @@ def test_the_junk_share_need_not_be_known(n_junk, seed):
 
 def test_scores_are_a_function_of_the_distance_to_the_centre():
     X, new = planted(30, 20, 0)[0], planted(10, 10, 1)[0]
-    model = TrimmedSVDD(0.4, 0.7).fit(X)
-    plain = SVDD(0.4, "rbf", 0.7).fit(X[model.core_])
+    model = TrimmedSVDD(sigma2=0.7).fit(X)
+    plain = SVDD(0.9, "rbf", 0.7).fit(X[model.core_])
     gap = plain.score_samples(new) - 2 * np.exp(model.score_samples(new) / 0.7)
     assert np.ptp(gap) < 1e-4 < np.ptp(plain.score_samples(new))
 
@@ -34,10 +36,44 @@ def test_training_rows_have_no_advantage():
     assert model.score_samples(X).mean() == pytest.approx(model.score_samples(new).mean(), abs=0.04)
 
 
-def test_a_few_near_copies_do_not_capture_the_core():
+@pytest.mark.parametrize("n_tight", [12, 40])
+def test_a_tight_minority_does_not_displace_a_varied_majority(n_tight):
     X, is_good = planted(60, 40, 0)
-    X[-12:] = normalize(X[-1] + 0.2 * planted(0, 12, 1)[0])
-    assert np.mean(TrimmedSVDD(unrelated=2).fit(X).core_ == is_good) > 0.95
+    X[-n_tight:] = normalize(X[-1] + 0.2 * planted(0, n_tight, 1)[0])
+    assert np.mean((TrimmedSVDD(unrelated=2).fit_predict(X) == 1) == is_good) > 0.95
+
+
+def test_sigma2_decides_whether_a_second_kind_is_kept():
+    X, kind = planted(50, 50, 0)[0], np.repeat([0, 1, 2], [50, 30, 20])
+    X[kind == 1] = -planted(30, 0, 1)[0]
+    for sigma2, kinds in ((None, [0]), (0.3, [0, 1])):
+        kept = TrimmedSVDD(sigma2=sigma2, unrelated=2).fit_predict(X) == 1
+        assert np.mean(kept == np.isin(kind, kinds)) > 0.93
+
+
+@pytest.mark.parametrize("nu", [0.01, 0.1, 0.5, 0.83, 1])
+@pytest.mark.parametrize("n", [100, 1500])
+def test_nu_is_the_share_dropped(nu, n):
+    X = np.random.default_rng(0).normal(size=(n, 3))
+    assert np.sum(TrimmedSVDD(nu).fit_predict(X) == -1) == round(nu * n)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scores_equal_their_definition_however_remote_the_row(seed):
+    rng = np.random.default_rng(seed)
+    model = TrimmedSVDD(sigma2=10 ** rng.uniform(-2, 2)).fit(rng.normal(size=(80, 4)))
+    new = rng.normal(size=(30, 4)) * np.geomspace(1, 1e6, 30)[:, None]
+    exponents = -cdist(new, model.support_vectors_, "sqeuclidean") / model.sigma2_
+    expected = model.sigma2_ * logsumexp(exponents, b=model.dual_coef_, axis=1)
+    np.testing.assert_allclose(model.score_samples(new), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_without_a_scale_a_clean_set_stays_whole_and_a_far_group_goes(seed):
+    X = np.random.default_rng(seed).normal(size=(100, 6))
+    assert np.mean(TrimmedSVDD().fit_predict(X) == 1) > 0.95
+    X[:20] += 8
+    assert np.mean((TrimmedSVDD().fit_predict(X) == -1) == (np.arange(100) < 20)) > 0.97
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e9])

@@ -27,7 +27,7 @@ CUT_AT_ZERO = ok.ImageRanker().with_threshold(0)
 
 @pytest.fixture
 def ranking(images):
-    return Ranking(images, np.array([0.5, 2.0, -1.0]), CUT_AT_ZERO)
+    return Ranking(images, np.array([0.5, 2.0, -1.0]), CUT_AT_ZERO, np.arange(3))
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_kept_files_are_copied_byte_for_byte(ranking, tmp_path):
 
 def test_arrays_are_written_inside_the_folder_under_distinct_names(images, tmp_path):
     arrays = ok.load_images({"../a": images[0], "a": images[1], "blank": images[0] * 0})
-    Ranking(arrays, np.ones(3), CUT_AT_ZERO).copy_kept(tmp_path / "kept")
+    Ranking(arrays, np.ones(3), CUT_AT_ZERO, np.arange(3)).copy_kept(tmp_path / "kept")
     assert files_in(tmp_path / "kept") == ["a.png", "a_2.png"]
 
 

@@ -19,7 +19,8 @@ def messy_folder(folder, images):
 
 def test_blanks_and_copies_leave_the_ranking_alone(tmp_path):
     images = ok.datasets.contaminated_category(16).images
-    clean, messy = ok.rank_images(images), ok.rank_images(messy_folder(tmp_path, images))
+    clean = ok.rank_images(images, features="layout")
+    messy = ok.rank_images(messy_folder(tmp_path, images), features="layout")
     np.testing.assert_allclose(messy.scores[:16], clean.scores, atol=1e-4)
     assert messy.scores[32:].max() < messy.scores[:32].min()
     assert messy.table().set_index("name").loc["copy03.bmp", "duplicate_of"] == "a00.png"
@@ -27,7 +28,7 @@ def test_blanks_and_copies_leave_the_ranking_alone(tmp_path):
 
 def test_blanks_and_copies_leave_the_discovery_alone(tmp_path):
     scenes = ok.datasets.object_scenes(8)
-    found = ok.discover(messy_folder(tmp_path, scenes.images))
+    found = ok.discover(messy_folder(tmp_path, scenes.images), features="hog")
     assert np.median(ok.box_iou(found.boxes[:8], np.vstack(scenes.boxes)).diagonal()) > 0.6
     assert found.scores[16:].max() < found.scores[:16].min()
     assert list(found.skipped) == ["a00 broken.jpg"]

@@ -107,11 +107,14 @@ def test_junk_is_added_while_it_lasts(share, n_rows):
     assert reproduced(panel).radius_ == pytest.approx(panel.model.radius_)
 
 
-@pytest.mark.parametrize(("name", "recipe"), [("RankerPanel", "best"), ("DiscoveryPanel", "paper")])
-def test_no_slider_reads_an_image(name, recipe, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "recipe", "features"),
+    [("RankerPanel", "best", "layout"), ("DiscoveryPanel", "paper", "hog")],
+)
+def test_no_slider_reads_an_image(name, recipe, features, tmp_path):
     for index, image in enumerate(ok.datasets.face_scenes(8).images):
         Image.fromarray(image).save(tmp_path / f"$é_{index}$.png")
-    panel = getattr(ok.widgets, name)(tmp_path, recipe)
+    panel = getattr(ok.widgets, name)(tmp_path, recipe, features=features)
     for path in tmp_path.iterdir():
         path.unlink()
     drive(panel)
@@ -119,8 +122,10 @@ def test_no_slider_reads_an_image(name, recipe, tmp_path):
 
 def test_the_ranking_follows_the_threshold():
     images = ok.datasets.contaminated_category(20).images
-    panel = ok.widgets.RankerPanel(images)
-    np.testing.assert_array_equal(panel.result.kept, ok.ImageRanker().fit(images).keep_)
+    panel = ok.widgets.RankerPanel(images, features="layout")
+    np.testing.assert_array_equal(
+        panel.result.kept, ok.ImageRanker(features="layout").fit(images).keep_
+    )
     panel.set(threshold=np.sort(panel.model.scores_)[-6:-4].mean())
     assert panel.numbers["kept"] == panel.result.kept.sum() == 5
     np.testing.assert_array_equal(reproduced(panel, images=images), panel.result.kept)

@@ -141,9 +141,7 @@ def _read(path: Path, is_default: bool) -> Transformer:
 def _verified(path: Path) -> Path:
     with path.open("rb") as file:
         if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256:
-            raise OSError(
-                f"{path.resolve()} does not match its checksum. Delete it and try again."
-            )
+            raise OSError(f"{path.resolve()} does not match its checksum. Delete it and try again.")
     return path
 
 

@@ -1,12 +1,9 @@
 """The three steps of a transformer that are not matrix products, each as one pass in place."""
 
-from typing import Any
-
 import numpy as np
 
-from ..._jit import jit
+from ..._jit import F32, fast_exp, jit
 
-_F: Any = np.float32  # a plain number would turn the arithmetic to double precision
 EPSILON = 1e-6
 
 
@@ -15,27 +12,16 @@ def standardise(x: np.ndarray) -> np.ndarray:
     """Return each row with mean 0 and variance 1."""
     out = np.empty_like(x)
     for i in range(len(x)):
-        total = squares = _F(0)
+        total = squares = F32(0)
         for j in range(x.shape[1]):
             total += x[i, j]
-        mean = total / _F(x.shape[1])
+        mean = total / F32(x.shape[1])
         for j in range(x.shape[1]):
             squares += (x[i, j] - mean) ** 2
-        gain = _F(1) / np.sqrt(squares / _F(x.shape[1]) + _F(EPSILON))
+        gain = F32(1) / np.sqrt(squares / F32(x.shape[1]) + F32(EPSILON))
         for j in range(x.shape[1]):
             out[i, j] = (x[i, j] - mean) * gain
     return out
-
-
-@jit(inline="always")
-def _exp(x: float) -> float:
-    """Compute exp(x) for x up to 80, to six digits, in a form that vectorises."""
-    power = max(x, _F(-80)) * _F(1.442695041)
-    whole = np.floor(power + _F(0.5))
-    t = (power - whole) * _F(0.693147181)
-    rest = _F(1 / 6) + t * (_F(1 / 24) + t * (_F(1 / 120) + t * _F(1 / 720)))
-    two_to_whole = np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)).view(_F)
-    return two_to_whole * (_F(1) + t * (_F(1) + t * (_F(0.5) + t * rest)))
 
 
 def softmax(x: np.ndarray) -> np.ndarray:
@@ -46,12 +32,12 @@ def softmax(x: np.ndarray) -> np.ndarray:
 @jit(fastmath=True)
 def _exponentiate(x: np.ndarray, largest: np.ndarray) -> np.ndarray:
     for i in range(len(x)):
-        row, top, total = x[i], largest[i], _F(0)
+        row, top, total = x[i], largest[i], F32(0)
         for j in range(len(row)):
-            row[j] = _exp(row[j] - top)
+            row[j] = fast_exp(row[j] - top)
             total += row[j]
         for j in range(len(row)):
-            row[j] *= _F(1) / total
+            row[j] *= F32(1) / total
     return x
 
 
@@ -64,8 +50,8 @@ def gelu(x: np.ndarray) -> np.ndarray:
     flat = x.reshape(-1)
     for i in range(len(flat)):
         size = abs(flat[i])
-        t = _F(1) / (_F(1) + _F(0.3275911 / 2**0.5) * size)
-        rest = _F(1.421413741) + t * (_F(-1.453152027) + t * _F(1.061405429))
-        tail = t * (_F(0.254829592) + t * (_F(-0.284496736) + t * rest))
-        flat[i] = max(flat[i], _F(0)) - _F(0.5) * size * tail * _exp(_F(-0.5) * size * size)
+        t = F32(1) / (F32(1) + F32(0.3275911 / 2**0.5) * size)
+        rest = F32(1.421413741) + t * (F32(-1.453152027) + t * F32(1.061405429))
+        tail = t * (F32(0.254829592) + t * (F32(-0.284496736) + t * rest))
+        flat[i] = max(flat[i], F32(0)) - F32(0.5) * size * tail * fast_exp(F32(-0.5) * size * size)
     return x

@@ -1,12 +1,51 @@
-"""Pictures that stand in for background images, or add to them."""
+"""Whitening against a background, and pictures that stand in for one or add to it."""
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ...io.images import ImageSet
-from ..features.layout import SIDE, thumbnail
+from ...models.trimmed_svdd import TrimmedSVDD
+from ...models.whitening import Whitening
+from ..features.layout import SIDE, LayoutFeatures, thumbnail
+from .describers import Describer
 
+WHITENED_UNRELATED = 2.0  # the squared distance between unit vectors at right angles
 _MAX_TURNED = 120
+_AMPLE_BACKGROUND = 50  # from this many, most decoys are no longer needed
+_N_DEAD_LEAVES = 150
+
+
+def learn_whitening(
+    describer: Describer,
+    images: ImageSet,
+    features: np.ndarray,
+    background: ImageSet | None,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Whitening | None:
+    """Whiten against decoys, the background, or both. Decoys suit the layout features only."""
+    others = None if background is None else describer.describe(background, n_jobs)
+    if not isinstance(describer, LayoutFeatures):
+        if others is None:
+            return None
+        return Whitening.learn(others[_unlike(features, others, Whitening.centring(others))])
+    sideways, upside_down = turned_copies(images, rng)
+    decoys = describer.describe(sideways + upside_down + dead_leaves(_N_DEAD_LEAVES, rng), n_jobs)
+    whitening = Whitening.learn(decoys)
+    if background is None or others is None:
+        return whitening
+    if len(background) >= _AMPLE_BACKGROUND:
+        decoys = decoys[: len(sideways) // 2]
+    unlike = _unlike(features, others, whitening)
+    mirrored = describer.describe(mirrored_copies(background[unlike]), n_jobs)
+    return Whitening.learn(np.concatenate([decoys, others[unlike], mirrored]))
+
+
+def _unlike(features: np.ndarray, background: np.ndarray, first: Whitening) -> np.ndarray:
+    """Mark the background images that a first fit would drop, and at least half of them."""
+    sphere = TrimmedSVDD(unrelated=WHITENED_UNRELATED).fit(first.apply(features))
+    margins = sphere.decision_function(first.apply(background))
+    return (margins < 0) | (margins <= np.median(margins))
 
 
 def turned_copies(

@@ -1,38 +1,35 @@
 """Ranking a contaminated set of images by how typical each one is."""
 
-from collections.abc import Callable
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..._checks import Seed, as_generator
-from ..._progress import progress
+from ..._checks import Seed, as_generator, check_choice, refuse_unused
 from ...io.images import Images, ImageSet, load_images
+from ...models.cuts import cut_at_share
 from ...models.svdd import SVDD
 from ...models.svdd_input import check_sphere_options
 from ...models.svdd_rules import paper_nu_rule, paper_sigma2_rule
-from ...models.trimmed_svdd import MIN_SAMPLES, TrimmedSVDD
-from ...models.whitening import Whitening, unit_rows
+from ...models.trimmed_svdd import MAX_LEARNED, TrimmedSVDD
+from ...models.whitening import unit_rows
+from ...solvers.kernels import cross_distances
 from ..features import dinov2
-from ..features.layout import LayoutFeatures, learn_layout_features
-from ..features.visual_words import Codebook, learn_codebook
-from .decoys import dead_leaves, mirrored_copies, turned_copies
+from ..features.visual_words import Codebook
+from .copies import find_originals
+from .decoys import WHITENED_UNRELATED, learn_whitening
+from .describers import NAMED, ClassToken, Features, SubjectPatches, learn_describer
+from .examples import SAME_IMAGE, Corrections, Examples, listed
+from .groups import Groups, has_a_core, toward_neighbours
 
-Features = str | Callable[[list[np.ndarray]], ArrayLike]
-
-_DEFAULT_FEATURES = {"best": "layout", "paper": "words"}
-_SAMPLING = {"words": "grid", "keypoint_words": "keypoints"}
-_NAMED_FEATURES = ("layout", *_SAMPLING, "dinov2")
-_DEFAULT_NU = 0.5
-_MAX_LEARNED = 2000  # images that shape the sphere; all of them are scored
+MIN_IMAGES = 5
+_DEFAULT_FEATURES = {"best": "dinov2", "paper": "words"}
+_PAPER_NU = 0.5  # without a background, its rule has nothing to go by
 _MAX_BACKGROUND = 500
-_AMPLE_BACKGROUND = 50  # from this many, most decoys are no longer needed
-_N_DEAD_LEAVES = 150
-_BATCH = 32  # images in memory at once
+_REGROWTHS = 2
+_SUBJECT_UNRELATED = 1.7  # the squared distance between two photographs' subjects: a cosine of 0.15
 
 
 class ImageRanker(OutlierMixin, BaseEstimator):
@@ -42,30 +39,35 @@ class ImageRanker(OutlierMixin, BaseEstimator):
     ----------
     recipe : {"best", "paper"}
         "paper" is Yu et al. (2008): SVDD on all the images, with its two selection rules.
-        "best" whitens the features against other pictures, and fits a `TrimmedSVDD`.
-    features : {"layout", "words", "keypoint_words", "dinov2"} or callable, optional
-        By default "layout" (`LayoutFeatures`), or for the paper's recipe "words": 1000 words of
-        PCA-SIFT on a grid. "dinov2" needs the ``deep`` extra. A callable gets a list of up to
-        32 RGB arrays, and returns one vector for each.
+        "best" fits a `TrimmedSVDD`.
+    features : {"dinov2", "layout", "words", "keypoint_words"} or callable, optional
+        By default "dinov2", whose model is downloaded on first use, or for the paper's recipe
+        "words". A callable gets a list of up to 32 RGB arrays, and returns one vector for each.
     nu : float in (0, 1], optional
-        By default 0.5, or the paper's ν rule for its recipe with a background.
+        The share of the images to drop. By default it is estimated; the paper's recipe takes its
+        ν rule if there is a background, and otherwise 0.5.
     sigma2 : float, optional
-        By default half the median squared distance, or the paper's σ² rule for its recipe.
+        The kernel's width. The default is wide, and keeps one kind of image; below a quarter of
+        it, every large and dense group is kept. The paper's recipe takes its σ² rule.
     n_jobs : int, optional
     random_state : int, Generator, RandomState or None
 
     Attributes
     ----------
     names_ : list of str
-    scores_, keep_, features_ : ndarray
-        Each training image's score, verdict and vector, in the order of `names_`.
+    scores_, keep_, features_, originals_ : ndarray
+        In the order of `names_`: each image's score, verdict and vector, and the index of its
+        largest copy.
+    groups_ : list of ndarray, or None
+        The indices of each large group's images: usually one group, but perhaps several or none.
+        Only the default features can tell.
+    examples_ : dict
+        The lists that were given as "good" and "junk".
     skipped_ : dict
         The files that could not be used, with the reasons.
     threshold_ : float
         The score from which an image is kept.
     nu_, sigma2_ : float
-    outside_share_, support_share_ : float
-        Shares of the images that the sphere was fitted to. They enclose ν.
     sphere_ : TrimmedSVDD or SVDD
 
     Examples
@@ -90,8 +92,16 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, images: Images, y: None = None, *, background: Images | None = None) -> Self:
-        """Learn from `images`, leaving out blank ones and repeated copies, and score them all.
+    def fit(
+        self,
+        images: Images,
+        y: None = None,
+        *,
+        background: Images | None = None,
+        good: Examples | None = None,
+        junk: Examples | None = None,
+    ) -> Self:
+        """Learn from `images`, leaving out blank ones and copies, and score them all.
 
         Parameters
         ----------
@@ -99,45 +109,71 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         y : ignored
         background : folder, list or ImageSet, optional
             Unlabelled images of anything. Some of them may show the category.
+        good, junk : lists of names or paths, optional
+            A few examples. They settle which group is wanted, and mend the verdicts near them.
         """
-        self._check_parameters()
-        rng = as_generator(self.random_state)
-        images = load_images(images, self.n_jobs)
-        learned = _to_learn_from(images, _MAX_LEARNED, rng, "images")
+        self._check_options(good, junk)
+        features = self.features or _DEFAULT_FEATURES[self.recipe]
+        rng, images = as_generator(self.random_state), load_images(images, self.n_jobs)
+        self.names_, self.skipped_ = images.names, dict(images.skipped)
+        good, junk = listed(good, self.names_), listed(junk, self.names_)  # before the slow part
+        self.originals_ = find_originals(images, self.n_jobs)
+        learned = _to_learn_from(images, self.originals_, MAX_LEARNED, rng, "images")
         if background is not None:
             background = load_images(background, self.n_jobs)
-            background = background[_to_learn_from(background, _MAX_BACKGROUND, rng, "background")]
+            some = _to_learn_from(
+                background, background.first_copy, _MAX_BACKGROUND, rng, "background"
+            )
+            background = background[some]
+        if features == "dinov2":
+            dinov2.load()
 
-        self.describer_ = self._learn_describer(images[learned], rng)
-        features = self._describe(images)
+        self.describer_ = learn_describer(features, self.recipe, images[learned], rng, self.n_jobs)
+        described = self.describer_.describe(images, self.n_jobs)
         self.whitening_ = self.background_features_ = None
-        if self.recipe == "best":
-            self.whitening_ = self._learn_whitening(
-                images[learned], features[learned], background, rng
+        if self.recipe == "best" and not isinstance(self.describer_, SubjectPatches):
+            self.whitening_ = learn_whitening(
+                self.describer_, images[learned], described[learned], background, rng, self.n_jobs
             )
         elif background is not None:
-            self.background_features_ = self._describe(background)
-        self.features_ = self._whiten(features)
-        self.names_, self.skipped_ = images.names, dict(images.skipped)
+            self.background_features_ = self.describer_.describe(background, self.n_jobs)
+        self.features_ = described if self.whitening_ is None else self.whitening_.apply(described)
         self.blank_ = self._is_blank(images, self.features_)
         self.learned_from_ = learned[~self.blank_[learned]]
-        return self.refit()
+        self.groups_ = self._find_groups()
+        self.good_ = self.junk_ = self.features_[:0]
+        self.examples_: dict[str, list[str]] = {}
+        return self.refit(good, junk)
 
-    def refit(self) -> Self:
-        """Fit the sphere again after ``set_params(nu=..., sigma2=...)``, reading no image."""
+    def refit(self, good: Examples | None = None, junk: Examples | None = None) -> Self:
+        """Fit again after ``set_params(nu=..., sigma2=...)``, without reading the images.
+
+        `good` and `junk` replace the earlier examples; an empty list removes those.
+        """
         check_is_fitted(self, "features_")
-        features = self.features_[self.learned_from_]
+        self._check_options(good, junk)
+        good, junk = listed(good, self.names_), listed(junk, self.names_)
+        good_rows = self.good_ if good is None else self._described(good)
+        junk_rows = self.junk_ if junk is None else self._described(junk)
+        if (
+            len(good_rows)
+            and len(junk_rows)
+            and cross_distances(good_rows, junk_rows).min() < SAME_IMAGE
+        ):
+            raise ValueError("One image is an example of both good and junk. Take it out of one.")
+        self.good_, self.junk_ = good_rows, junk_rows
+        given = {"good": good, "junk": junk}.items()
+        self.examples_ = self.examples_ | {key: names for key, names in given if names is not None}
+        self.corrections_: Corrections | None = None
+        self.sphere_: SVDD | TrimmedSVDD
         if self.recipe == "paper":
-            self.sphere_ = svdd = self._paper_sphere(features)
+            self.sphere_ = self._paper_sphere()
+            self.threshold_, scores = self.sphere_.offset_, self.score_features(self.features_)
+            self.nu_ = self.sphere_.nu
         else:
-            nu = _DEFAULT_NU if self.nu is None else self.nu
-            centred = self.whitening_ is not None or self._kind == "dinov2"
-            self.sphere_ = TrimmedSVDD(nu, self.sigma2, 2.0 if centred else None).fit(features)
-            svdd = self.sphere_.svdd_
-        self.nu_, self.sigma2_ = self.sphere_.nu, self.sphere_.sigma2_
-        self.outside_share_, self.support_share_ = svdd.outside_fraction_, svdd.support_fraction_
-        self.threshold_ = self.sphere_.offset_
-        scores = self.score_features(self.features_)
+            scores = self._fit_trimmed()
+            self.nu_ = self.nu or float(np.mean(scores[~self.blank_] < self.threshold_))
+        self.sigma2_ = self.sphere_.sigma2_
         lowest = min(scores.min(), self.threshold_)
         self.blank_score_ = float(lowest - (scores.max() - lowest or 1))
         self.scores_ = np.where(self.blank_, self.blank_score_, scores)
@@ -148,6 +184,16 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         """Whether each training image reaches the threshold."""
         return self.scores_ >= self.threshold_
 
+    @property
+    def outside_share_(self) -> float:
+        """The share of the images, blank ones aside, that are dropped."""
+        return float(np.mean(~self.keep_[~self.blank_]))
+
+    @property
+    def support_share_(self) -> float:
+        """The share of the images learned from that are support vectors."""
+        return len(self.sphere_.dual_coef_) / len(self.learned_from_)
+
     def with_threshold(self, threshold: float) -> Self:
         """Return the same fitted ranker, cut at another score."""
         other = copy(self)
@@ -155,17 +201,19 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         return other
 
     def transform(self, images: Images) -> np.ndarray:
-        """Return the vectors that the sphere sees, one row for each image."""
-        check_is_fitted(self)
-        return self._whiten(self._describe(load_images(images, self.n_jobs)))
+        """Return the vectors that `score_features` takes, one row for each image."""
+        check_is_fitted(self, "describer_")
+        described = self.describer_.describe(load_images(images, self.n_jobs), self.n_jobs)
+        return described if self.whitening_ is None else self.whitening_.apply(described)
 
     def score_features(self, features: np.ndarray) -> np.ndarray:
         """Score rows that `transform` returned."""
-        return self.sphere_.score_samples(features)
+        scores = self.sphere_.score_samples(self._subjects(features))
+        return scores + (self.corrections_.at(self._kinds(features)) if self.corrections_ else 0)
 
     def score_samples(self, images: Images) -> np.ndarray:
         """Score images, in the order of ``load_images(images).names``. Larger is more typical."""
-        check_is_fitted(self)
+        check_is_fitted(self, "sphere_")
         images = load_images(images, self.n_jobs)
         features = self.transform(images)
         scores = self.score_features(features)
@@ -185,116 +233,122 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         """Fit, and label the same images without reading them again."""
         return np.where(self.fit(images, background=background).keep_, 1, -1)
 
-    @property
-    def _kind(self) -> str:
-        if callable(self.features):
-            return "callable"
-        return self.features or _DEFAULT_FEATURES[self.recipe]
-
-    def _check_parameters(self) -> None:
-        if self.recipe not in _DEFAULT_FEATURES:
-            raise ValueError(f'recipe must be "best" or "paper", not {self.recipe!r}.')
-        named = isinstance(self.features, str) and self.features in _NAMED_FEATURES
+    def _check_options(self, good: Examples | None, junk: Examples | None) -> None:
+        check_choice("recipe", self.recipe, _DEFAULT_FEATURES)
+        named = isinstance(self.features, str) and self.features in NAMED
         if not (named or self.features is None or callable(self.features)):
             raise ValueError(
-                f"features must be one of {_NAMED_FEATURES} or a callable, not {self.features!r}."
+                f"features must be one of {NAMED} or a callable, not {self.features!r}."
             )
-        check_sphere_options(_DEFAULT_NU if self.nu is None else self.nu, "rbf", self.sigma2)
-        if self.features == "dinov2":
-            dinov2.load()  # says what to install before any image is read
+        check_sphere_options(_PAPER_NU if self.nu is None else self.nu, "rbf", self.sigma2)
+        if self.recipe == "paper":
+            refuse_unused("the paper's recipe takes no examples", good=good, junk=junk)
 
-    def _learn_describer(
-        self, images: ImageSet, rng: np.random.Generator
-    ) -> Codebook | LayoutFeatures | None:
-        if self._kind in _SAMPLING:
-            sampling = _SAMPLING[self._kind]
-            return learn_codebook(images, sampling=sampling, random_state=rng, n_jobs=self.n_jobs)
-        return learn_layout_features(images, rng) if self._kind == "layout" else None
+    def _described(self, examples: list[str]) -> np.ndarray:
+        rows = [
+            self.features_[[self.names_.index(name)]]
+            if name in self.names_
+            else self.transform(name)
+            for name in examples
+        ]
+        return np.concatenate([self.features_[:0], *rows])
 
-    def _describe(self, images: Any) -> np.ndarray:
-        if self.describer_ is not None:
-            return self.describer_.describe(images, self.n_jobs)
-        if callable(self.features):
-            return _in_batches(self.features, images)
-        return dinov2_features(images)
+    def _subjects(self, features: np.ndarray) -> np.ndarray:
+        """Return the vectors that the sphere sees."""
+        if not isinstance(self.describer_, SubjectPatches):
+            return features
+        folder = np.hsplit(self.features_[self.learned_from_], 2)[0]
+        return toward_neighbours(np.hsplit(features, 2)[0], folder)
 
-    def _learn_whitening(
-        self,
-        images: ImageSet,
-        features: np.ndarray,
-        background: ImageSet | None,
-        rng: np.random.Generator,
-    ) -> Whitening | None:
-        """Whiten against decoys, the background, or both; decoys suit the layout features only."""
-        if self._kind != "layout":
-            if background is None:
-                return None
-            others = self._describe(background)
-            return Whitening.learn(others[_unlike(features, others, Whitening.centring(others))])
-        sideways, upside_down = turned_copies(images, rng)
-        decoys = self._describe(sideways + upside_down + dead_leaves(_N_DEAD_LEAVES, rng))
-        whitening = Whitening.learn(decoys)
-        if background is None:
-            return whitening
-        if len(background) >= _AMPLE_BACKGROUND:
-            decoys = decoys[: len(sideways) // 2]
-        others = self._describe(background)
-        unlike = _unlike(features, others, whitening)
-        mirrored = self._describe(mirrored_copies(background[unlike]))
-        return Whitening.learn(np.concatenate([decoys, others[unlike], mirrored]))
+    def _kinds(self, features: np.ndarray) -> np.ndarray:
+        """Return the vectors that best tell groups, and single images, apart."""
+        is_pair = isinstance(self.describer_, SubjectPatches)
+        return np.hsplit(features, 2)[1] if is_pair else features
 
-    def _whiten(self, features: np.ndarray) -> np.ndarray:
-        return features if self.whitening_ is None else self.whitening_.apply(features)
+    def _find_groups(self) -> list[np.ndarray] | None:
+        if not isinstance(self.describer_, SubjectPatches):
+            return None
+        folder = self.features_[self.learned_from_]
+        groups = Groups(self._kinds(folder)).large() if has_a_core(folder) else []
+        return [self.learned_from_[members] for members in groups]
+
+    def _fit_trimmed(self) -> np.ndarray:
+        """Fit the sphere, the corrections and the threshold, and return every image's score."""
+        folder = self.features_[self.learned_from_]
+        unwanted = self._unwanted(folder)
+        subjects = self._subjects(folder)[~unwanted]
+        share = float(np.clip(1 - (self.nu or 0), 0.01, 0.5))
+        self.sphere_ = TrimmedSVDD(None, self.sigma2, self._unrelated(), share).fit(subjects)
+        if self.whitening_ or unwanted.any():  # here a cut that the tightest half sets is harsh
+            for _ in range(_REGROWTHS):
+                kept = 1 - self.sphere_.outside_fraction_
+                self.sphere_.set_params(core_share=max(kept, share)).fit(subjects)
+        self.threshold_ = self.sphere_.offset_
+        if len(self.good_) or len(self.junk_):
+            self._correct(self.sphere_, folder, unwanted)
+        scores = self.score_features(self.features_)
+        if self.nu is not None:
+            self.threshold_ = cut_at_share(scores[~self.blank_], self.nu)
+            slack = 1e-3 * np.ptp(scores)  # the examples outrank the share
+            if len(self.junk_):
+                self.threshold_ = max(
+                    self.threshold_, self.score_features(self.junk_).max() + slack
+                )
+            if len(self.good_):
+                self.threshold_ = min(
+                    self.threshold_, self.score_features(self.good_).min() - slack
+                )
+        return scores
+
+    def _unwanted(self, folder: np.ndarray) -> np.ndarray:
+        """Mark the rows of `folder` that are in a group which the examples speak against."""
+        examples, kinds = np.vstack([self.good_, self.junk_]), self._kinds(folder)
+        if not len(examples):
+            return np.zeros(len(folder), dtype=bool)
+        nearest = cross_distances(self._kinds(examples), kinds).argmin(axis=1)
+        centred = kinds if self._unrelated() else unit_rows(kinds - kinds.mean(axis=0))
+        return Groups(centred).unwanted(*np.split(nearest, [len(self.good_)]))
+
+    def _correct(self, sphere: TrimmedSVDD, folder: np.ndarray, unwanted: np.ndarray) -> None:
+        """Move the examples and the unwanted groups to a clear verdict. The core holds still."""
+        parts = [self.good_, self.junk_, folder[unwanted], folder[~unwanted][sphere.core_]]
+        known, side = np.vstack(parts), np.repeat([1, -1, -1, 0], list(map(len, parts)))
+        margins = sphere.training_scores_ - self.threshold_
+        clear = max(np.median(margins[sphere.core_]), margins.std()) / 2
+        lacking = clear - side * (self.score_features(known) - self.threshold_)
+        shifts = side * np.maximum(lacking, 0)
+        self.corrections_ = Corrections.among(self._kinds(folder), self._kinds(known), shifts)
+
+    def _unrelated(self) -> float | None:
+        """Return the squared distance between images that have nothing in common, if known."""
+        if isinstance(self.describer_, SubjectPatches):
+            if self.background_features_ is None:
+                return _SUBJECT_UNRELATED
+            others, folder = self.background_features_, self.features_[self.learned_from_]
+            return float(np.median(cross_distances(self._subjects(others), self._subjects(folder))))
+        is_centred = self.whitening_ is not None or isinstance(self.describer_, ClassToken)
+        return WHITENED_UNRELATED if is_centred else None
 
     def _is_blank(self, images: ImageSet, features: np.ndarray) -> np.ndarray:
         """An image without a keypoint counts too: its empty histogram is near every other."""
-        return images.blank | (~features.any(axis=1) & (self._kind in _SAMPLING))
+        return images.blank | (~features.any(axis=1) & isinstance(self.describer_, Codebook))
 
-    def _paper_sphere(self, features: np.ndarray) -> SVDD:
-        kernel = "chi2" if self._kind in _SAMPLING else "rbf"
+    def _paper_sphere(self) -> SVDD:
+        features = self.features_[self.learned_from_]
+        kernel = "chi2" if isinstance(self.describer_, Codebook) else "rbf"
         widths = None if self.sigma2 is None else [self.sigma2]
         if self.nu is None and self.background_features_ is not None:
             return paper_nu_rule(features, self.background_features_, kernel, sigma2s=widths).model
-        nu = _DEFAULT_NU if self.nu is None else self.nu
-        return paper_sigma2_rule(features, nu, kernel, widths).model
+        return paper_sigma2_rule(features, self.nu or _PAPER_NU, kernel, widths).model
 
 
-def dinov2_features(images: ImageSet) -> np.ndarray:
-    """Return DINOv2's vector of each image, at unit length."""
-    return unit_rows(_in_batches(dinov2.image_vectors, images, max_side=448))
-
-
-def _to_learn_from(images: ImageSet, most: int, rng: np.random.Generator, what: str) -> np.ndarray:
-    distinct = images.distinct
-    if len(distinct) < MIN_SAMPLES:
+def _to_learn_from(
+    images: ImageSet, originals: np.ndarray, most: int, rng: np.random.Generator, what: str
+) -> np.ndarray:
+    distinct = np.flatnonzero((originals == np.arange(len(images))) & ~images.blank)
+    if len(distinct) < MIN_IMAGES:
         raise ValueError(
             f"Too few images: `{what}` holds {len(distinct)} that are neither blank nor copies, "
-            f"and ranking needs at least {MIN_SAMPLES}. It works best from about 40."
+            f"and ranking needs at least {MIN_IMAGES}. It works best from about 40."
         )
     return np.sort(rng.permutation(distinct)[:most])
-
-
-def _unlike(features: np.ndarray, background: np.ndarray, first: Whitening) -> np.ndarray:
-    """Mark the background images that a first fit would drop, and at least half of them."""
-    sphere = TrimmedSVDD(unrelated=2.0).fit(first.apply(features))
-    margins = sphere.decision_function(first.apply(background))
-    return (margins < 0) | (margins <= np.median(margins))
-
-
-def _in_batches(
-    describe: Callable[[list[np.ndarray]], Any], images: ImageSet, max_side: int | None = None
-) -> np.ndarray:
-    parts = []
-    for start in progress(range(0, len(images), _BATCH), "Describing images"):
-        batch = images[start : start + _BATCH]
-        vectors = np.asarray(describe([batch.read(i, max_side) for i in range(len(batch))]), float)
-        if vectors.ndim != 2 or len(vectors) != len(batch):
-            raise ValueError(
-                f"features must return one vector for each image: given {len(batch)} images, "
-                f"it returned shape {vectors.shape}."
-            )
-        finite = np.isfinite(vectors).all(axis=1) | batch.blank
-        if not finite.all():
-            raise ValueError(f"features gave NaN or infinity for {batch.names[finite.argmin()]}.")
-        parts.append(np.nan_to_num(vectors, posinf=0, neginf=0))
-    return np.concatenate(parts)
