@@ -25,7 +25,7 @@ AREAS = {
 
 def decimals(frame: pd.DataFrame) -> int:
     """Give shares three decimals, and percentages and times one."""
-    return 3 if frame.select_dtypes("number").abs().max(axis=None) <= 1 else 1
+    return 1 if (frame.select_dtypes("number").abs().to_numpy() > 1).any() else 3
 
 
 def main(argv: list[str] | None = None) -> None:
