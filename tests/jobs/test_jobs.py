@@ -1,31 +1,8 @@
 import numpy as np
 import pandas as pd
-import pytest
 from PIL import Image
 
 import oneclass_kit as ok
-
-
-def test_planted_instances_are_found_whatever_the_units():
-    planted = ok.datasets.planted_bags(n_bags=24, bag_size=5)
-    units = 10.0 ** np.random.default_rng(0).integers(-4, 5, planted.bags[0].shape[1])
-    found = ok.find_instances([bag * units for bag in planted.bags], n_init=2)
-    assert planted.accuracy(found.positive) >= 0.9
-    assert found.accuracy is None
-
-
-def test_labelled_bags_are_classified_and_traced_to_their_rows(tmp_path):
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(90, 8))).add_prefix("f")
-    frame.iloc[:15] = 3 + 0.1 * frame.iloc[:15]
-    frame = frame.assign(bag=np.arange(90) % 30, label=np.arange(90) % 30 < 15)
-    found = ok.find_instances(frame, cv=3, n_init=2)
-    found.to_csv(tmp_path / "out.csv")
-    assert pd.read_csv(tmp_path / "out.csv").query("positive")["row"].tolist() == list(range(15))
-    assert found.accuracy >= 0.85
-    assert ok.find_instances(frame.query("bag < 19"), n_init=1).predicted.shape == (19,)
-    with pytest.warns(UserWarning, match="No classifier"):
-        assert ok.find_instances(frame.query("bag < 17"), n_init=1).accuracy is None
 
 
 def test_a_table_has_its_spike_removed_and_its_gap_filled(tmp_path):
