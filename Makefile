@@ -10,9 +10,11 @@ lab: $(VENV)/.has-base ## Open JupyterLab on the first lesson
 	$(BIN)/oneclass-kit lab notebooks $(ARGS)
 
 # An empty data folder keeps the run on built-in data, unless ONECLASS_KIT_DATA names another.
+# An empty cache, offline, shows that nothing here needs the model.
 test: $(VENV)/.has-test ## Run the unit tests, and every lesson under strict nbval
 	@mkdir -p $(VENV)/no-data
 	ONECLASS_KIT_DATA="$${ONECLASS_KIT_DATA:-$(abspath $(VENV))/no-data}" \
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE="$(abspath $(VENV))/no-data" \
 	$(BIN)/python -m pytest -m "not browser and not deep" $(ARGS)
 
 lint: $(VENV)/.has-dev ## Run ruff and mypy
@@ -26,7 +28,7 @@ data: $(VENV)/.has-base ## Download the public data sets
 bench: $(VENV)/.has-bench ## Time the kit against its peers
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-experiments: $(VENV)/.has-base ## Run the full protocols, and rewrite docs/results.md's tables
+experiments: $(VENV)/.has-bench ## Run the full protocols, and rewrite docs/results.md's tables
 	$(BIN)/python -m tools.record_results $(ARGS)
 
 outputs: $(VENV)/.has-base ## Rerun the lessons on the public data, and store their outputs

@@ -44,8 +44,8 @@ def cases() -> Iterator[Case]:
             return f"equal-error rate {error:.1%}"
 
         yield Case(
-            f"Fit and rank {N_IMAGES:,} {what}, from files",
-            lambda: ok.ImageRanker().fit(paths),
+            f"Fit and rank {N_IMAGES:,} {what}, from files, by layout",
+            lambda: ok.ImageRanker(features="layout").fit(paths),
             {"OpenCV SIFT, describing only": describe_with_sift},
             target=2,
             check=check,
