@@ -9,7 +9,7 @@ from .bags import softmax_by_bag
 from .two_class_mil import TwoClassMIL
 
 # The witnesses' scores flatter a little, as each bag helped to pick the other bags' witnesses.
-_STANDARD_ERRORS = 2
+_STANDARD_ERRORS = 3
 
 
 class MILClassifier(BagClassifier):
