@@ -29,7 +29,9 @@ def median_and_unit(column: np.ndarray) -> tuple[float, float]:
     *different* ones, so that neither a column of mostly zeros nor a repeated sentinel decides it.
     """
     values = column[~np.isnan(column)]
-    median = float(np.median(values)) if len(values) else 0.0
+    if not len(values):  # nothing is known of it, so no value is remarkable
+        return 0.0, np.inf
+    median = float(np.median(values))
     deviations = np.abs(values - median)
     different = np.unique(deviations[deviations > 1e-12 * abs(median)])  # by more than rounding
     different = different[np.diff(different, prepend=0) > 1e-9 * different]

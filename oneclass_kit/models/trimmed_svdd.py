@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -83,7 +84,8 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         share = min(self.core_share, 1 - (self.nu or 0))
         core = trim(distances, share)
         if self.sigma2_ < self.typical_:
-            core = with_dense_groups(distances, core)
+            joining = in_dense_groups(distances, core) & ~is_stuck(rows[learned], core)
+            core = np.union1d(core, np.flatnonzero(joining))
         kernel = np.exp(-distances[np.ix_(core, core)] / self.sigma2_)
         sphere = SVDD(_CORE_NU, "precomputed").fit((kernel + kernel.T) / 2)
         self.core_ = np.isin(np.arange(len(rows)), learned[core])
@@ -140,10 +142,21 @@ def trim(distances: np.ndarray, share: float) -> np.ndarray:
     return np.sort(core)
 
 
-def with_dense_groups(distances: np.ndarray, core: np.ndarray) -> np.ndarray:
-    """Add the samples of each large group that lies apart from the core, and is about as dense."""
+def in_dense_groups(distances: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """Mark the samples of each large group that lies apart from the core, and is about as dense."""
     neighbour = min(max(2, int(_KIND * len(distances))), len(core) - 1)
     to_any = np.partition(distances, neighbour, axis=1)[:, neighbour]
     to_core = np.partition(distances[:, core], neighbour, axis=1)[:, neighbour]
     is_dense = to_any <= _AS_DENSE * np.quantile(to_any[core], 0.75)
-    return np.union1d(core, np.flatnonzero(is_dense & (to_any < _APART * to_core)))
+    return is_dense & (to_any < _APART * to_core)
+
+
+def is_stuck(rows: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """Mark the rows that repeat one value, beyond the core's range, in a column that varies.
+
+    That is a sentinel or a dead sensor, however many rows share it, up to a fifth of them.
+    """
+    shares = (rankdata(rows, "max", axis=0) - rankdata(rows, "min", axis=0)) / len(rows)
+    varies = np.median(shares[core], axis=0) < _KIND
+    beyond = (rows < rows[core].min(axis=0)) | (rows > rows[core].max(axis=0))
+    return (varies & beyond & (shares >= _KIND / 2) & (shares < 2 * _KIND)).any(axis=1)

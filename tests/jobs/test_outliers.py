@@ -103,6 +103,19 @@ def test_gross_faults_take_the_whole_budget(fault, n_columns):
     assert ok.find_outliers(X, nu=0.02).is_outlier[rows].all()
 
 
+@pytest.mark.parametrize("fault", ["sentinel cells", "dead rows"])
+def test_a_fault_in_many_rows_is_not_taken_for_a_kind(fault):
+    X = plant(0)[0]
+    FAULTS[fault](X, np.arange(75))
+    assert ok.find_outliers(X, nu=0.15).is_outlier[:75].all()
+
+
+def test_a_column_that_was_empty_says_nothing_of_new_rows():
+    X = plant(0)[0]
+    found = ok.find_outliers(np.column_stack([X, np.full(500, np.nan)]))
+    assert np.array_equal(found.predict(np.column_stack([X, X[:, 0]])) == -1, found.is_outlier)
+
+
 def test_a_huge_value_does_not_hide_another_among_zeros():
     X, rows = plant(0)
     X[:, 0] = 0
