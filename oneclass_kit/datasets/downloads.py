@@ -5,7 +5,8 @@ import tarfile
 import tomllib
 import zipfile
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 import pooch
 import requests
@@ -16,6 +17,7 @@ from ..io.writing import draft_beside
 from .public import data_folder
 
 _TIMEOUT_SECONDS = 30
+_RETRIES = 2  # after waits of 1 and 2 seconds
 
 
 class DownloadError(OSError):
@@ -29,7 +31,8 @@ def download_public_data(
 ) -> Path:
     """Download, verify and unpack the public data sets that are not there yet.
 
-    A set appears under its name only when it is whole, so an interrupted run can be repeated.
+    Each file is tried up to three times. A set appears under its name only when it is whole, so
+    an interrupted run can be repeated.
 
     Parameters
     ----------
@@ -89,20 +92,31 @@ def _fetch(url: str, checksum: str, folder: Path) -> Path:
     downloader = pooch.HTTPDownloader(
         progressbar=progress_is_shown(), chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
     )
-    name = url.rpartition("/")[2]
+    name = PurePosixPath(urlsplit(url).path).name
+    store = pooch.Pooch(folder, "", {name: checksum}, {name: url}, retry_if_failed=_RETRIES)
     try:
-        return Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
+        return Path(store.fetch(name, downloader=downloader))
     except requests.HTTPError as error:
         raise DownloadError(f"the server refused ({error}). Try again later.") from error
+    except requests.exceptions.SSLError as error:
+        raise DownloadError(
+            f"no secure connection to {url} ({error}). If the certificate was refused, check this "
+            "computer's clock. On a network that inspects traffic, set REQUESTS_CA_BUNDLE to the "
+            "certificate file that its administrator provides."
+        ) from error
+    except requests.exceptions.ChunkedEncodingError as error:
+        raise DownloadError(f"the transfer of {url} kept breaking off. Try again later.") from error
+    except ValueError as error:
+        if isinstance(error, requests.RequestException):
+            raise DownloadError(f"{url} is not a web address ({error}).") from error
+        raise DownloadError(
+            f"{url} does not match its checksum, so it was discarded. The file on the server has "
+            "changed, or the network answers with a sign-in page."
+        ) from error
     except requests.RequestException as error:
         raise DownloadError(
             f"could not fetch {url}. Are you offline? Check the connection and run the command "
             "again, or copy the data from another machine and set ONECLASS_KIT_DATA to its folder."
-        ) from error
-    except ValueError as error:
-        raise DownloadError(
-            f"{url} does not match its checksum, so it was discarded. Try again; if that fails "
-            "too, the file on the server has changed."
         ) from error
 
 

@@ -71,8 +71,7 @@ def ethz(name: str = "Applelogos") -> BoxedImages:
     """
     folder = _choose(name, _subfolders(_downloaded(ETHZ_FOLDER)))
     images = _photographs(folder)
-    truths = [folder / f"{image.stem}_{folder.name.lower()}.groundtruth" for image in images]
-    return BoxedImages(images, [np.loadtxt(truth, ndmin=2) for truth in truths])
+    return BoxedImages(images, [_ethz_boxes(image) for image in images])
 
 
 def caltech(name: str = "Faces") -> BoxedImages:
@@ -134,6 +133,13 @@ def _choose(name: str, choices: dict[str, Path]) -> Path:
 
 def _photographs(folder: Path) -> list[Path]:
     return sorted(folder.glob("[!.]*.jpg"), key=lambda path: path.name)
+
+
+def _ethz_boxes(image: Path) -> np.ndarray:
+    """Read ``NAME_bottles.groundtruth``, whose class may have a further plural s."""
+    stem = f"{image.stem}_{image.parent.name.lower()}"
+    plain, plural = (image.with_name(f"{stem}{s}.groundtruth") for s in ("", "s"))
+    return np.loadtxt(plural if plural.exists() else plain, ndmin=2)
 
 
 def _caltech_box(image: Path, annotations: Path) -> np.ndarray:

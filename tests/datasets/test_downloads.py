@@ -3,7 +3,10 @@
 import hashlib
 import io
 import json
+import shutil
 import socket
+import ssl
+import subprocess
 import tarfile
 import threading
 import tomllib
@@ -59,6 +62,8 @@ def miniature_archives():
     swans = {
         "lake.jpg": photo,
         "lake_swans.groundtruth": b"1 2 30 20\n5 6 40 30\n\n",
+        "pond.jpg": photo,
+        "pond_swanss.groundtruth": b"3 4 20 10\n",
         "lake_edges.tif": b"",
         "lake_swans_outlines.pgm": b"",
     }
@@ -73,15 +78,20 @@ def miniature_archives():
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        name = self.path[1:]
+        name = self.path[1:].removesuffix(self.server.query)
         self.server.requests.append(name)
+        trouble = self.server.troubles.pop(0) if self.server.troubles else None
+        if trouble == "busy":
+            return self.send_error(503)
+        if trouble == "hang up":
+            return
         if name not in self.server.files:
             return self.send_error(404)
         content = self.server.files[name]
         self.send_response(200)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(content[: len(content) // 2] if name == self.server.cut_off else content)
+        self.wfile.write(content[: len(content) // 2] if trouble == "cut off" else content)
 
     def log_message(self, *args):
         pass
@@ -91,13 +101,15 @@ class Handler(BaseHTTPRequestHandler):
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ONECLASS_KIT_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between tries
     return tmp_path / "data"
 
 
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.requests, server.cut_off = miniature_archives(), [], None
+        server.files, server.requests = miniature_archives(), []
+        server.troubles, server.query = [], ""
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -107,14 +119,14 @@ def server():
 def mirror(server, tmp_path):
     """Return a function that lists the server's files in the shape of the official list."""
 
-    def write(port=server.server_port):
+    def write(port=server.server_port, scheme="http"):
         lines = []
         for name, files in OFFICIAL.items():
             for file in files:
                 file_name, algorithm = file["url"].split("/")[-1], file["checksum"].split(":")[0]
                 digest = hashlib.new(algorithm, server.files[file_name]).hexdigest()
                 local = {
-                    "url": f"http://127.0.0.1:{port}/{file_name}",
+                    "url": f"{scheme}://127.0.0.1:{port}/{file_name}{server.query}",
                     "checksum": f"{algorithm}:{digest}",
                 }
                 lines += [f'[["{name}"]]']
@@ -125,14 +137,17 @@ def mirror(server, tmp_path):
     return write
 
 
-def test_the_command_fetches_what_the_loaders_read_and_only_once(folder, server, mirror, capsys):
+@pytest.mark.parametrize("query", ["", "?download=1"])
+def test_the_command_fetches_what_loaders_read_and_only_once(folder, server, mirror, capsys, query):
+    server.query = query
     for _ in range(2):
         main(["data", "--sources", str(mirror())])
     assert sorted(server.requests) == sorted(server.files)
     assert str(folder) in capsys.readouterr().out
     assert {path.name for path in folder.iterdir()} == set(OFFICIAL)
     assert ok.datasets.has_public_data()
-    assert ok.datasets.ethz("swans").boxes[0].tolist() == [[1, 2, 30, 20], [5, 6, 40, 30]]
+    lake, pond = ok.datasets.ethz("swans").boxes
+    assert lake.tolist() == [[1, 2, 30, 20], [5, 6, 40, 30]] and pond.tolist() == [[3, 4, 20, 10]]
     assert [box.tolist() for box in ok.datasets.caltech("Faces").boxes] == [[[10, 2, 50, 40]], []]
     assert list(ok.datasets.mil_benchmark("Fox").labels) == [1, 0]
 
@@ -153,13 +168,42 @@ def test_a_changed_file_is_refused_and_the_other_sets_still_arrive(folder, serve
 
 
 def test_a_broken_transfer_leaves_nothing_and_can_be_repeated(folder, server, mirror):
-    server.cut_off = ETHZ_FILE
-    with pytest.raises(DownloadError):
+    server.troubles = ["cut off"] * 3
+    with pytest.raises(DownloadError, match="breaking off"):
         download_public_data(names=[ETHZ], sources=mirror())
     assert not list(folder.iterdir())
-    server.cut_off = None
     download_public_data(names=[ETHZ], sources=mirror())
-    assert len(ok.datasets.ethz("Swans").images) == 1
+    assert len(ok.datasets.ethz("Swans").images) == 2
+
+
+@pytest.mark.parametrize("trouble", ["busy", "hang up", "cut off"])
+def test_a_passing_trouble_is_outlasted(folder, server, mirror, trouble):
+    server.troubles = [trouble] * 2
+    download_public_data(names=[ETHZ], sources=mirror())
+    assert server.requests == [ETHZ_FILE] * 3 and (folder / ETHZ).is_dir()
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_an_unknown_certificate_is_named_and_the_remedy_works(
+    folder, server, mirror, tmp_path, monkeypatch
+):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem"
+    names = "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(f"{request} {names}".split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    with pytest.raises(DownloadError, match="certificate.*REQUESTS_CA_BUNDLE") as raised:
+        download_public_data(names=[ETHZ], sources=mirror(scheme="https"))
+    assert "offline" not in str(raised.value)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert.pem"))
+    download_public_data(names=[ETHZ], sources=mirror(scheme="https"))
+    assert (folder / ETHZ).is_dir()
+
+
+def test_a_mistyped_address_is_not_called_offline(folder, mirror):
+    with pytest.raises(DownloadError, match="is not a web address"):
+        download_public_data(names=[ETHZ], sources=mirror(scheme="htp"))
 
 
 def test_an_interruption_while_unpacking_leaves_nothing(folder, mirror, monkeypatch):
