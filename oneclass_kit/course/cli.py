@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import sysconfig
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -87,8 +88,14 @@ def _copy(folder: Path, student: bool) -> None:
 
 
 def _open_lab(folder: Path, jupyter_options: list[str]) -> None:
+    from jupyter_server.serverapp import ServerApp
     from jupyterlab.labapp import main as run_jupyterlab
 
+    # Terminals should find this environment's commands, even if it was never activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    if os.name == "posix":  # Jupyter's own default can be a login shell, which resets PATH
+        shell = os.environ.get("SHELL") or "sh"
+        ServerApp.terminado_settings.default_kwargs = {"shell_command": [shell]}
     if os.environ.get("ONECLASS_KIT_DATA"):  # kernels start in another folder than this shell
         os.environ["ONECLASS_KIT_DATA"] = str(datasets.data_folder())
     first_lesson = course.lesson_paths()[0].name
