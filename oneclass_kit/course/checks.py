@@ -1,13 +1,18 @@
 """Trying a learner's function on several inputs, and saying what is wrong but not the answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
+from io import StringIO
 from typing import Any, Literal
 
 import numpy as np
+
+# A mistake that spoils one input in four slips through forty with a chance of 1 in 100,000.
+_RANDOM_CASES = 40
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Case:
     expected : number, array or tuple of those
         The right result. A tuple stands for several results.
     advice : str
-        A nudge that is shown if the case fails.
+        A nudge that is shown however the case fails. For one mistake's, see `Exercise`.
     verify : callable, optional
         In place of `expected`, where several results are right: takes the result, and returns
         what is wrong with it, or None.
@@ -36,50 +41,111 @@ class Case:
     verify: Callable[[Any], str | None] | None = None
 
 
+def cases_from(
+    solution: Callable[..., Any],
+    examples: Mapping[str, tuple],
+    draw: Callable[[np.random.Generator], tuple],
+) -> list[Case]:
+    """Return cases that expect what `solution` gives: `examples`, then forty seeded random ones.
+
+    Parameters
+    ----------
+    solution : callable
+        A right answer.
+    examples : mapping
+        From a description to arguments. Small ones and edge cases belong here.
+    draw : callable
+        Takes a NumPy ``Generator``, and returns the arguments of one case.
+    """
+    rng = np.random.default_rng(0)
+    drawn = {f"random input {n + 1}": draw(rng) for n in range(_RANDOM_CASES)}
+    return [Case(name, args, solution(*args)) for name, args in {**examples, **drawn}.items()]
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """How an answer fared: a `status`, and a `message` for the learner."""
+    """How an answer fared: a `status`, a `message`, and the index of the first `failed_case`."""
 
     status: Literal["correct", "wrong", "unanswered"]
     message: str
+    failed_case: int | None = None
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """What a function did with one case. An exception that it raised is its `result`."""
+
+    result: Any
+    printed: str
+    changed_input: bool
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """A coding exercise: a function that builds its `cases`, and the tolerance of a match."""
+    """A coding exercise.
+
+    Attributes
+    ----------
+    cases : callable
+        Returns the list of `Case`.
+    rtol, atol : float
+        The tolerance of a match.
+    mistakes : mapping
+        From a piece of advice to a function that makes the mistake. The advice is given only to
+        an answer that behaves as that function does in every case.
+    """
 
     cases: Callable[[], Sequence[Case]]
     rtol: float = 1e-6
     atol: float = 1e-8
+    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict, hash=False)
 
     def judge(self, answer: Callable[..., Any]) -> Verdict:
         """Try `answer` on every case, and describe the first failure."""
         if not callable(answer):
             return Verdict("wrong", "Not yet: pass the function itself, without calling it.")
         cases = self.cases()
-        faults = [self._fault(answer, case) for case in cases]
-        if all(fault == _NO_RESULT for fault in faults):
+        attempts = [_attempt(answer, case) for case in cases]
+        if _is_stub(answer, attempts):
             return Verdict(
                 "unanswered",
                 "Not answered yet. Replace the ... with code that returns the result, "
                 "and run both cells again.",
             )
-        for case, fault in zip(cases, faults, strict=True):
-            if fault:
-                score = f"Not yet: {faults.count(None)} of {len(cases)} cases pass."
-                detail = f'In the case "{case.description}": {fault} {case.advice}'
-                return Verdict("wrong", f"{score}\n{detail.strip()}")
-        return Verdict("correct", f"Correct: all {len(cases)} cases pass.")
+        faults = list(map(self._fault, attempts, cases))
+        if not any(faults):
+            return Verdict("correct", f"Correct: all {len(cases)} cases pass.")
+        first = next(index for index, fault in enumerate(faults) if fault)
+        case, printed = cases[first], attempts[first].printed.rstrip()
+        lines = [
+            f"Not yet: {faults.count(None)} of {len(cases)} cases pass.",
+            f'In the case "{case.description}": {faults[first]} {case.advice}'.strip(),
+            self._advice(attempts, cases),
+            printed and f"In that case your function printed:\n{printed}",
+        ]
+        return Verdict("wrong", "\n".join(filter(None, lines)), first)
 
-    def _fault(self, answer: Callable[..., Any], case: Case) -> str | None:
-        args = deepcopy(case.args)
-        try:
-            with np.errstate(all="ignore"):
-                result = answer(*args)
-        except Exception as error:
-            return f"your function raised {type(error).__name__} ({error})."
+    def _advice(self, attempts: list[_Attempt], cases: Sequence[Case]) -> str:
+        for advice, mistake in self.mistakes.items():
+            if all(map(self._alike, attempts, (_attempt(mistake, c) for c in cases), cases)):
+                return advice
+        return ""
+
+    def _alike(self, attempt: _Attempt, mistaken: _Attempt, case: Case) -> bool:
+        if isinstance(mistaken.result, Exception):
+            return type(attempt.result) is type(mistaken.result)
+        if not self._fault(mistaken, case):
+            return not self._fault(attempt, case)
+        return attempt.result is not None and not self._compare(attempt.result, mistaken.result)
+
+    def _fault(self, attempt: _Attempt, case: Case) -> str | None:
+        result = attempt.result
+        if isinstance(result, Exception):
+            return f"your function raised {type(result).__name__} ({result})."
+        if result is None and attempt.printed:
+            return "your function prints, but returns nothing. Hand the result back with `return`."
         if result is None or result is ...:
-            return _NO_RESULT
+            return "your function returned nothing. Is a `return` missing?"
         if case.verify is None:
             fault = self._compare(result, case.expected)
         else:
@@ -87,7 +153,7 @@ class Exercise:
                 fault = case.verify(result)
             except (TypeError, ValueError, IndexError, KeyError, AttributeError):
                 fault = "the result does not have the type or shape that the exercise asks for."
-        if not fault and _was_changed(args, case.args):
+        if not fault and attempt.changed_input:
             return "the result is right, but your function changed its input. Work on a copy."
         return fault or None
 
@@ -117,7 +183,7 @@ class Exercise:
         if got.shape != expected.shape:
             return f"the result is {_kind(got)}, and should be {_kind(expected)}."
         if not np.isfinite(got[np.isfinite(expected)]).all():
-            return "the result holds NaN or infinity. Is something divided by zero?"
+            return "the result holds NaN or infinity."
         if close(np.abs(got), np.abs(expected)).all():
             return "the size is right, but the sign is wrong."
         if got.size > 1 and np.isfinite(expected).all() and np.ptp(got) and np.ptp(expected):
@@ -131,7 +197,20 @@ class Exercise:
         return f"{len(wrong)} of {got.size} entries are wrong, the first at {wrong[0].tolist()}."
 
 
-_NO_RESULT = "your function returned nothing."
+def _attempt(function: Callable[..., Any], case: Case) -> _Attempt:
+    args = deepcopy(case.args)
+    with np.errstate(all="ignore"), redirect_stdout(StringIO()) as printed:
+        try:
+            result = function(*args)
+        except Exception as error:
+            result = error
+    return _Attempt(result, printed.getvalue(), _was_changed(args, case.args))
+
+
+def _is_stub(function: Callable[..., Any], attempts: list[_Attempt]) -> bool:
+    """Tell a stub from a body that lacks its ``return``: a stub calls nothing."""
+    calls_something = hasattr(function, "__code__") and function.__code__.co_names
+    return all(a.result is ... or (a.result is None and not calls_something) for a in attempts)
 
 
 def _kind(array: np.ndarray) -> str:
@@ -167,6 +246,8 @@ def check(exercise: str | Exercise, answer: Callable[..., Any]) -> None:
     answer : callable
         The learner's function.
     """
-    if isinstance(exercise, str):
-        exercise = find_exercise(exercise)
-    print(exercise.judge(answer).message)
+    verdict = (find_exercise(exercise) if isinstance(exercise, str) else exercise).judge(answer)
+    print(verdict.message)
+    if isinstance(exercise, str) and verdict.failed_case is not None:
+        case = f'ok.course.find_exercise("{exercise}").cases()[{verdict.failed_case}]'
+        print(f"To try that input yourself: args = {case}.args")

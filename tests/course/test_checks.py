@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from oneclass_kit.course import Case, Exercise, check
+import oneclass_kit as ok
+from oneclass_kit.course import Case, Exercise, cases_from, check
 
 X = np.array([[1.0, 2.0, 6.0], [4.0, 9.0, -1.0]])
 CENTRED = [[-2, -1, 3], [0, 5, -5]]
@@ -57,6 +58,55 @@ def test_a_wrong_answer_is_diagnosed(answer, diagnosis):
     assert verdict.status == "wrong"
     assert diagnosis in verdict.message
     assert X[0, 0] == 1
+
+
+def test_an_answer_that_prints_is_told_to_return_and_is_heard_once(capsys):
+    check(CENTRE, lambda x: print("centred", x.shape))
+    out = capsys.readouterr().out
+    assert "prints, but returns nothing" in out
+    assert out.count("centred") == 1 and out.endswith("centred (2, 3)\n")
+
+
+def test_a_right_answer_may_print_too():
+    assert CENTRE.judge(lambda x: print(x) or centre(x)).status == "correct"
+
+
+def test_a_body_without_return_is_not_taken_for_a_stub():
+    def forgetful(x):
+        centre(x)
+
+    assert "`return` missing" in CENTRE.judge(forgetful).message
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        (lambda x: x - np.average(x), ["Each row"]),
+        (lambda x: x - np.median(x, axis=1)[:, None], ["Not the median"]),
+        (lambda x: x - np.mean(x, 1), ["Keep the axis"]),
+        (lambda x: x - x.mean() if len(x) == 2 else x, []),  # alike in the first case alone
+        (lambda x: x.reshape(-5, -5), []),
+        (centre, []),
+    ],
+)
+def test_advice_goes_only_to_the_answer_that_makes_the_mistake(answer, advice):
+    mistakes = {
+        "Each row": lambda x: x - x.mean(),
+        "Not the median": lambda x: x - np.median(x, axis=1, keepdims=True),
+        "Keep the axis": lambda x: x - x.mean(axis=1),
+    }
+    cases = cases_from(
+        centre, {"two rows": (X,)}, lambda rng: (rng.random((rng.integers(1, 4), 3)),)
+    )
+    message = Exercise(lambda: cases, mistakes=mistakes).judge(answer).message
+    assert [text for text in mistakes if text in message] == advice
+
+
+def test_a_lessons_check_says_how_to_get_the_failing_input(capsys):
+    check("07.detection_rate", lambda scores, hits, n_objects, n_images, fppi: 2 / 3)
+    names = {"ok": ok}
+    exec(capsys.readouterr().out.rpartition("yourself: ")[2], names)
+    assert names["args"][2:] == (5, 4, 1.0)
 
 
 def test_the_message_does_not_give_the_answer_away():

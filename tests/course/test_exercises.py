@@ -1,4 +1,9 @@
-"""Every exercise of every lesson: the stub, the printed solution and a typical wrong answer."""
+"""Every exercise of every lesson: the stub, the printed solution, and answers as students write.
+
+A file in ``wrong_answers`` lists, under `WRONG`, pairs of a phrase and an answer. The phrase is
+from the advice that the answer should get, or None if it should get none. `RIGHT` lists answers
+that differ from the printed one and must pass. A lone function stands for one wrong answer.
+"""
 
 import ast
 import re
@@ -8,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
 from oneclass_kit.course import find_exercise
@@ -80,13 +86,47 @@ def test_the_printed_solution_passes(check):
 
 
 @each_check
-def test_a_typical_wrong_answer_fails_without_crashing(check):
-    answers = runpy.run_path(Path(__file__).parent / "wrong_answers" / f"lesson{check.lesson}.py")
+def test_a_stub_with_a_body_takes_the_solution_beneath_it(check):
+    cells = LESSONS[check.lesson]
+    stub = next(cell for cell in cells[check.position :: -1] if tagged(cell, "exercise")).source
+    if stub.endswith(": ..."):
+        pytest.skip("the stub is on one line")
+    end = next(i for i in range(check.position, len(cells)) if tagged(cells[i], "solution"))
+    body = re.search(rf"(?s)def {check.function}\(.*?:\n(.*?)```", cells[end].source)[1]
+    names = definitions(cells[: end + 1], with_solutions=True)
+    exec(f"{stub}\n{body}", names)
+    assert find_exercise(check.name).judge(names[check.function]).status == "correct"
+
+
+def answers(check):
+    """Return the wrong answers to an exercise, each with its phrase, and the right ones."""
+    names = runpy.run_path(Path(__file__).parent / "wrong_answers" / f"lesson{check.lesson}.py")
+    key = check.name.partition(".")[2]
+    if "WRONG" not in names:
+        return [(None, names[key])], []
+    return names["WRONG"][key], names["RIGHT"][key]
+
+
+@each_check
+def test_wrong_answers_fail_and_get_only_the_advice_that_fits(check):
+    exercise, advised = find_exercise(check.name), set()
+    for number, (phrase, answer) in enumerate(answers(check)[0]):
+        verdict = exercise.judge(answer)
+        assert verdict.status == "wrong", number
+        assert not re.search("NameError|TypeError", verdict.message), number
+        given = [advice for advice in exercise.mistakes if advice in verdict.message]
+        assert [phrase in advice for advice in given if phrase] == [True] * bool(phrase), number
+        assert phrase or not given, number
+        advised.update(given)
+    assert advised == set(exercise.mistakes)
+
+
+@each_check
+def test_other_right_answers_pass_the_same_cases_every_time(check):
     exercise = find_exercise(check.name)
-    verdict = exercise.judge(answers[check.name.partition(".")[2]])
-    assert verdict.status == "wrong"
-    assert "NameError" not in verdict.message and "TypeError" not in verdict.message
-    assert len(exercise.cases()) >= 3
+    for answer in answers(check)[1]:
+        assert exercise.judge(answer).message.startswith("Correct")
+    np.testing.assert_equal(*([case.args for case in exercise.cases()] for _ in range(2)))
 
 
 @pytest.mark.parametrize("lesson", WITH_EXERCISES)

@@ -3,40 +3,77 @@
 import numpy as np
 
 from ...solvers.l1 import l1_regression
-from ..checks import Case, Exercise
+from ..checks import Case, Exercise, cases_from
 
 
-def _best_multiple() -> list[Case]:
-    def case(description: str, b: list[float], x: list[float], advice: str) -> Case:
-        expected = l1_regression([b], [x]).coef[0, 0]
-        return Case(description, (np.array(b, float), np.array(x, float)), expected, advice=advice)
-
-    return [
-        case("a row of ones", [1, 1, 1, 1, 1], [22, 58, 19, 21, 20], "Think of the thermometers."),
-        case("unequal entries", [1, 5, 1], [1, 35, 2], "Some votes pull harder than others."),
-        case("negative entries", [1, -4, 2], [1, -20, 6], "A force is never negative."),
-        case("a zero entry", [0, 2, 1, 2], [0, 2, 3, 10], "Can w change that entry's error?"),
-    ]
+def _multiple(b: np.ndarray, x: np.ndarray) -> float:
+    return l1_regression([b], [x]).coef[0, 0]
 
 
-def _best_row() -> list[Case]:
-    B = np.ones((1, 3))
-    close, far, faint = [5, 5, 6], [1, -4, 9], [0.01, -0.02, 0]
-    return [
-        Case("rows of similar size", (B, np.array([far, close], float)), expected=1),
-        Case(
-            "a bag with a faint row",
-            (B, np.array([faint, far, close])),
-            expected=2,
-            advice="A small error is not the same as a small share.",
-        ),
-        Case(
-            "a bag with a row of zeros",
-            (B, np.array([far, close, [0, 0, 0]], float)),
-            expected=1,
-            advice="What share does your code give to the zeros?",
-        ),
-    ]
+def _multiple_cases() -> list[Case]:
+    def draw(rng: np.random.Generator) -> tuple:
+        b, x = rng.normal(size=(2, rng.integers(4, 12)))
+        b[rng.choice(len(b), rng.integers(3))] = 0
+        return b, x
+
+    examples = {
+        "a row of ones": (np.ones(5), np.array([22.0, 58, 19, 21, 20])),
+        "unequal entries": (np.array([1.0, 5, 1]), np.array([1.0, 35, 2])),
+        "negative entries": (np.array([1.0, -4, 2]), np.array([1.0, -20, 6])),
+        "a zero entry": (np.array([0.0, 2, 1, 2]), np.array([0.0, 2, 3, 10])),
+    }
+    return cases_from(_multiple, examples, draw)
 
 
-EXERCISES = {"best_multiple": Exercise(_best_multiple), "best_row": Exercise(_best_row)}
+_MULTIPLE_MISTAKES = {
+    "That is the plain median of the votes. Some votes pull harder than others.": (
+        lambda b, x: np.median(x[b != 0] / b[b != 0])
+    ),
+    "That minimises the squared error, not the absolute one.": lambda b, x: b @ x / (b @ b),
+    "A vote's force is the size of its entry of b, not the square.": (
+        lambda b, x: _multiple(b * b, b * x)
+    ),
+    "A negative entry of b has a vote too.": lambda b, x: _multiple(b[b > 0], x[b > 0]),
+}
+
+
+def _shares(B: np.ndarray, bag: np.ndarray, order: int = 1) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return l1_regression(B, bag).errors / np.linalg.norm(bag, order, axis=1)
+
+
+def _row_cases() -> list[Case]:
+    def draw(rng: np.random.Generator) -> tuple:
+        n, d = rng.integers(5, 12, 2)
+        bag = rng.normal(size=(n, d)) * 10 ** rng.uniform(-2, 1, (n, 1))
+        bag[rng.choice(n, rng.integers(2))] = 0
+        return rng.normal(size=(rng.integers(1, 4), d)), bag
+
+    B, close, far = np.ones((1, 3)), [5.0, 5, 6], [10.0, -4, 19]
+    examples = {
+        "two rows": (B, np.array([far, close])),
+        "a bag with a faint row": (B, np.array([[0.01, -0.02, 0], far, close])),
+        "a bag with a row of zeros": (B, np.array([[0, 0, 0], far, close])),
+    }
+    return cases_from(lambda B, bag: np.nanargmin(_shares(B, bag)), examples, draw)
+
+
+_ROW_MISTAKES = {
+    "A small error is not the same as a small share.": (
+        lambda B, bag: l1_regression(B, bag).errors.argmin()
+    ),
+    "The row of zeros wins. What share does your code give it?": (
+        lambda B, bag: _shares(B, bag).argmin()
+    ),
+    "Measure a row's size as you measure its error, by the ℓ1 norm.": (
+        lambda B, bag: np.nanargmin(_shares(B, bag, order=2))
+    ),
+    "Dropping the rows of zeros renumbers the others.": (
+        lambda B, bag: _shares(B, bag[bag.any(axis=1)]).argmin()
+    ),
+}
+
+EXERCISES = {
+    "best_multiple": Exercise(_multiple_cases, mistakes=_MULTIPLE_MISTAKES),
+    "best_row": Exercise(_row_cases, mistakes=_ROW_MISTAKES),
+}

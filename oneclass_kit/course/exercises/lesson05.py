@@ -2,54 +2,77 @@
 
 import numpy as np
 
-from ...models.svdd import SVDD
-from ..checks import Case, Exercise
+from ..checks import Case, Exercise, cases_from
 
 
-def _distances_to_centre() -> list[Case]:
-    X, Z = np.split(np.random.default_rng(0).normal(size=(9, 2)), [6])
-    model = SVDD(0.5, "linear").fit(X)
-    return [
-        Case(
-            "one training sample, which is then the centre",
-            (np.ones(1), np.ones((1, 1)), np.array([[1.0], [0.25]]), np.ones(2)),
-            expected=[0.0, 1.5],
-        ),
-        Case(
-            "two unlike samples of equal weight, and a point like neither",
-            (np.full(2, 0.5), np.eye(2), np.zeros((1, 2)), np.ones(1)),
-            expected=[1.5],
-            advice="The centre's own squared length is not 1.",
-        ),
-        Case(
-            "the linear kernel, with unequal weights",
-            (model.alpha_, X @ X.T, Z @ X.T, np.sum(Z**2, axis=1)),
-            expected=-model.score_samples(Z),
-            advice="Each sample counts by its weight, and k(z, z) need not be 1.",
-        ),
-    ]
+def _distances(a: np.ndarray, K: np.ndarray, K_new: np.ndarray, k_self: np.ndarray) -> np.ndarray:
+    return k_self - 2 * K_new @ a + a @ K @ a
 
 
-def _shares() -> list[Case]:
-    return [
-        Case(
-            "every support vector at the cap",
-            (np.array([0.5, 0, 0.5, 0]), 0.5),
-            expected=(0.5, 0.5),
-        ),
-        Case(
-            "some support vectors under the cap",
-            (np.array([0.4, 0.4, 0.15, 0.05, 0]), 0.5),
-            expected=(0.4, 0.8),
-            advice="A support vector under the cap is on the sphere, not beyond it.",
-        ),
-        Case(
-            "a cap that no weight reaches",
-            (np.array([0.5, 0.5, 0, 0]), 0.3),
-            expected=(0.0, 0.5),
-            advice="The cap comes from ν and n, and need not be the largest weight.",
-        ),
-    ]
+def _distance_cases() -> list[Case]:
+    def draw(rng: np.random.Generator) -> tuple:
+        X, Z = (rng.normal(size=(rows, 3)) for rows in rng.integers(2, 7, 2))
+        return rng.dirichlet(np.ones(len(X))), X @ X.T, Z @ X.T, np.sum(Z**2, axis=1)
+
+    examples = {
+        "one training sample": (np.ones(1), np.ones((1, 1)), np.array([[1], [0.25]]), np.ones(2)),
+        "three unlike points": (np.full(2, 0.5), np.eye(2), np.zeros((1, 2)), np.ones(1)),
+    }
+    return cases_from(_distances, examples, draw)
 
 
-EXERCISES = {"distances_to_centre": Exercise(_distances_to_centre), "shares": Exercise(_shares)}
+_DISTANCE_MISTAKES = {
+    "The centre's own squared length is missing.": (
+        lambda a, K, K_new, k_self: k_self - 2 * K_new @ a
+    ),
+    "The centre's squared length involves every pair of samples, not only K's diagonal.": (
+        lambda a, K, K_new, k_self: k_self - 2 * K_new @ a + a @ np.diag(K)
+    ),
+    "Expand the square again: the cross term comes twice.": (
+        lambda a, K, K_new, k_self: _distances(a, K, K_new / 2, k_self)
+    ),
+    "k(z, z) is not 1 for every kernel.": lambda a, K, K_new, k_self: _distances(
+        a, K, K_new, np.ones_like(k_self)
+    ),
+    "That is the distance. Return its square.": lambda *args: np.sqrt(_distances(*args)),
+}
+
+
+def _shares(alpha: np.ndarray, cap: float) -> tuple[float, float]:
+    return np.isclose(alpha, cap).mean(), (alpha > 0).mean()
+
+
+def _share_cases() -> list[Case]:
+    def draw(rng: np.random.Generator) -> tuple:
+        capped, under, zero = rng.integers([0, 2, 0], 8)
+        weights = np.r_[np.ones(capped), rng.uniform(0.02, 0.98, under), np.zeros(zero)]
+        alpha = rng.permutation(weights / weights.sum())
+        return alpha * (1 - 1e-14), weights.mean()  # a solver meets the cap only up to rounding
+
+    examples = {
+        "every support vector at the cap": (np.array([0.5, 0, 0.5, 0]), 0.5),
+        "some support vectors under the cap": (np.array([0.4, 0.4, 0.15, 0.05, 0]), 0.5),
+        "a cap that no weight reaches": (np.array([0.5, 0.5, 0, 0]), 0.3),
+    }
+    return cases_from(lambda alpha, nu: _shares(alpha, 1 / (nu * len(alpha))), examples, draw)
+
+
+_SHARE_MISTAKES = {
+    "The cap comes from ν and n, and need not be the largest weight.": (
+        lambda alpha, nu: _shares(alpha, alpha.max())
+    ),
+    "The share at the cap comes first.": (
+        lambda alpha, nu: _shares(alpha, 1 / (nu * len(alpha)))[::-1]
+    ),
+    "Those are counts. Return shares of all the samples.": (
+        lambda alpha, nu: tuple(len(alpha) * s for s in _shares(alpha, 1 / (nu * len(alpha))))
+    ),
+    "A weight at the cap may miss it by a rounding error. Compare with np.isclose.": (
+        lambda alpha, nu: (np.mean(alpha >= 1 / (nu * len(alpha))), np.mean(alpha > 0))
+    ),
+}
+
+EXERCISES = {
+    "distances_to_centre": Exercise(_distance_cases, mistakes=_DISTANCE_MISTAKES),
+    "shares": Exercise(_share_cases, mistakes=_SHARE_MISTAKES),
+}
