@@ -86,7 +86,7 @@ FAMILIES = {
     "Newsgroups, posts of length 1": lambda: newsgroups(unit_length=True),
 }
 # Algorithm 1 is slow, and runs on these alone.
-ALSO_WITHOUT_NEGATIVES = ("Hidden digit, bags of 8", "Planted subspace", "Newsgroups")
+ALSO_WITHOUT_NEGATIVES = ("Hidden digit, bags of 8", "Planted subspace")
 
 
 def choices(bags, truth, n_jobs, **options):
