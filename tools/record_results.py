@@ -15,7 +15,7 @@ from .pages import DOCS, as_markdown, replace_table
 AREAS = {
     "discovery": "oneclass_kit.experiments.discovery_protocol",
     "discovery-sets": "tools.discovery_sets",
-    "mil": "oneclass_kit.experiments.mil_protocol",
+    "mil": "tools.bag_sets",
     "web": "oneclass_kit.experiments.web_protocol",
     "ranking-sets": "tools.ranking_sets",
     "outliers": "tools.outlier_sets",

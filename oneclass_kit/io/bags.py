@@ -32,6 +32,8 @@ class BagSet:
         The reason for each column that is no feature, nor the bag or the label, by heading.
     positive : str or None
         The label of the positive class.
+    typed_labels : list of str, or None
+        Each bag's label as the table has it.
     """
 
     bags: list[np.ndarray]
@@ -42,6 +44,7 @@ class BagSet:
     columns: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     positive: str | None = None
+    typed_labels: list[str] | None = None
 
     @property
     def summary(self) -> str:
@@ -129,12 +132,14 @@ def load_bags(
     data = table.matrix(chosen)
     report_left_out(left_out)
 
-    labels = sought = None
+    labels = sought = typed = None
     if label_at is None:
         refuse_options("bags without labels", positive=positive)
     else:
         of_rows, sought = read_labels(table, label_at, positive)
         labels = np.array([of_rows[rows].max() for rows in members])
+        telling = [rows[of_rows[rows].argmax()] for rows in members]
+        typed = list(filled_text(table, label_at)[telling])
         differs = of_rows != of_rows[[rows[0] for rows in members]][codes]
         if differs.any() and not instance_labels and suffix != ".mat":
             row = int(differs.argmax())
@@ -145,4 +150,4 @@ def load_bags(
     row_names = table.cells.index.to_numpy()
     bags, origins = [data[rows] for rows in members], [row_names[rows] for rows in members]
     features = [table.headings[at] for at in chosen]
-    return BagSet(bags, labels, list(names), origins, table.path, features, left_out, sought)
+    return BagSet(bags, labels, list(names), origins, table.path, features, left_out, sought, typed)

@@ -28,7 +28,7 @@ def find_instances(
     bags: Cells | BagSet | Sequence[ArrayLike],
     *,
     rho: int = 1,
-    use_negatives: bool = True,
+    use_negatives: bool | None = None,
     lam: float | None = None,
     subspace: str = "rpca",
     n_init: int = 5,
@@ -51,8 +51,9 @@ def find_instances(
         Without labels, every bag is taken to be positive.
     rho : int
         How many instances of a positive bag to choose.
-    use_negatives : bool
-        False runs Algorithm 1 even if there are negative bags.
+    use_negatives : bool, optional
+        False runs Algorithm 1 even if there are negative bags. So does any argument that only
+        Algorithm 1 has, with a warning.
     lam, subspace, n_init, max_iter, max_rank, n_folds
         For Algorithm 1 only; see `OneClassMIL`.
     scale : bool
@@ -83,17 +84,24 @@ def find_instances(
     members = np.flatnonzero(is_positive)
     features = [scaled[index] for index in members]
     one_class = OneClassMIL(rho, lam, subspace, n_init, max_iter, seed, n_jobs, max_rank, n_folds)
+    for_algorithm_1 = changed_options(one_class, *_ALGORITHM_1) | (
+        {} if scale else {"scale": scale}
+    )
+    if use_negatives is None:
+        use_negatives = not for_algorithm_1
+        if for_algorithm_1 and not is_positive.all():
+            message = (
+                f"{', '.join(for_algorithm_1)} asked for Algorithm 1, which ignores the negative "
+                "bags. Leave that out to use them, or pass use_negatives=False."
+            )
+            warnings.warn(message, stacklevel=2)
     settings = {"rho": rho, "use_negatives": use_negatives, "cv": cv, "random_state": seed}
     if n_jobs is None and sum(map(len, scaled)) > _INSTANCES_TO_FIT_ALONE:
         n_jobs = 1
 
     model: OneClassMIL | TwoClassMIL
     if use_negatives and not is_positive.all():
-        refuse_unused(
-            "there are negative bags, and Algorithm 1 then runs only with use_negatives=False",
-            **changed_options(one_class, *_ALGORITHM_1),
-            scale=None if scale else scale,
-        )
+        refuse_unused("use_negatives=True rules out Algorithm 1", **for_algorithm_1)
         model = TwoClassMIL(rho, random_state=seed).fit(source, is_positive)
         scores = model.scores_
         chosen = [highest(scores[index], rho) for index in members]

@@ -63,9 +63,13 @@ class Instances:
             columns["row"] = np.concatenate(self.source.rows)
         columns.update(score=np.concatenate(self.scores), positive=np.concatenate(self.positive))
         columns["confidence"] = np.concatenate(self.confidence)
-        for name, values in {"bag_label": self.source.labels, "predicted": self.predicted}.items():
-            if values is not None:
-                columns[name] = np.repeat(values, sizes)
+        if self.source.labels is not None:
+            typed = np.asarray(self.source.typed_labels or self.source.labels)
+            columns["bag_label"] = np.repeat(typed, sizes)
+            if self.predicted is not None:
+                classes = [pd.unique(typed[self.source.labels == label]) for label in (0, 1)]
+                names = [kinds[0] if len(kinds) == 1 else " or ".join(kinds) for kinds in classes]
+                columns["predicted"] = np.repeat(np.take(names, self.predicted), sizes)
         return pd.DataFrame(columns)
 
     def to_csv(self, path: PathLike, overwrite: bool = False) -> None:

@@ -118,8 +118,13 @@ def test_without_the_negatives_it_is_algorithm_1(frame):
     }.items(),
 )
 def test_algorithm_1s_options_are_refused_where_it_does_not_run(frame, option):
-    with pytest.raises(ValueError, match=f"{option[0]} would change nothing.*use_negatives=False"):
-        ok.find_instances(frame, **dict([option]))
+    with pytest.raises(ValueError, match=f"{option[0]} would change nothing"):
+        ok.find_instances(frame, use_negatives=True, **dict([option]))
+
+
+def test_an_option_of_algorithm_1_asks_for_it_aloud(frame):
+    with pytest.warns(UserWarning, match="n_init asked for Algorithm 1"):
+        assert isinstance(ok.find_instances(frame, n_init=1, cv=None).model, ok.OneClassMIL)
 
 
 def test_other_arguments_and_too_many_bags_are_refused(frame):
@@ -148,6 +153,8 @@ def test_the_result_says_how_the_table_was_read(frame, tmp_path):
     assert "&lt;b&gt;f0" in page and "<b>" not in page and "serial_id" in page
     found.to_csv(tmp_path / "out.csv")
     out = pd.read_csv(tmp_path / "out.csv", dtype=str)
-    assert set(out["bag"]) == set(frame["bag"])
+    typed = frame[["bag", "label"]].sort_values("bag").to_numpy()
+    np.testing.assert_array_equal(out[["bag", "bag_label"]], typed)
+    assert (out["predicted"] == out["bag_label"]).mean() == pytest.approx(found.accuracy)
     settings = json.loads(next(tmp_path.glob("out*.settings.json")).read_text())
     assert "Ill" in str(settings) and "'cv': 2" in str(settings)

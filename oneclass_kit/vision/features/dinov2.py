@@ -115,10 +115,10 @@ def download(folder: Path | None = None) -> Path:
         path = huggingface_hub.hf_hub_download(MODEL, _FILE, local_dir=target)
     except Exception as error:  # the hub, its HTTP client and the disk each fail in their own way
         raise OSError(
-            f"Could not download the model {MODEL} ({type(error).__name__}). Connect to the "
-            "internet, or run `oneclass-kit data` elsewhere and point ONECLASS_KIT_DATA to a copy "
-            'of its folder. These need no download, but are less accurate: features="hog" for '
-            'discover, and features="layout" for rank_images.'
+            f"Could not download the model {MODEL} ({type(error).__name__}). Check the "
+            "connection, or run `oneclass-kit data` elsewhere and point ONECLASS_KIT_DATA to a "
+            'copy of its folder. These need no download, but are less accurate: features="hog" '
+            'for discover, and features="layout" for rank_images.'
         ) from error
     return _verified(Path(path))
 
