@@ -24,7 +24,7 @@ def in_pixels(shares: np.ndarray, size: ArrayLike) -> np.ndarray:
     return shares * np.tile(size, 2)
 
 
-def grow(boxes: np.ndarray, share: float) -> np.ndarray:
+def grow(boxes: np.ndarray, share: float | np.ndarray) -> np.ndarray:
     """Move each edge outwards by `share` of the box's width or height."""
     margins = share * (boxes[:, 2:] - boxes[:, :2])
     return boxes + np.hstack([-margins, margins])

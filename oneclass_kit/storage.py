@@ -19,6 +19,8 @@ from .results.discovery import Discovery
 from .results.outliers import Outliers
 from .results.ranking import Ranking
 from .vision.discovery.choice import Detector, DiscoveryRound
+from .vision.discovery.heat import Heat
+from .vision.discovery.learned import RegionFinder
 from .vision.discovery.patches import PatchFinder
 from .vision.discovery.salient import SalientFinder
 from .vision.discovery.template.finder import TemplateFinder
@@ -71,11 +73,14 @@ RECORDS: dict[str, tuple[type, str]] = {
     "PrincipalAxes": (PrincipalAxes, "mean axes"),
     "Discovery": (
         Discovery,
-        "names detections template history lam rho detector images template_picture sizes",
+        "names detections template history lam rho detector images template_picture sizes "
+        "threshold settings",
     ),
     "DiscoveryRound": (DiscoveryRound, "boxes template"),
     "Detector": (Detector, "finder components template lam rho"),
     "SalientFinder": (SalientFinder, "n_windows cell_size mean across_cells across_channels"),
+    "RegionFinder": (RegionFinder, "model heat centre parts levels margins examples template"),
+    "Heat": (Heat, "weights offset"),
     "PatchFinder": (PatchFinder, "model weights offset centre parts"),
     "TemplateFinder": (TemplateFinder, "whitener inside coarse fine part views judge"),
     "Whitener": (Whitener, "projection taps signs"),

@@ -62,6 +62,7 @@ def test_a_loaded_discovery_detects_alike(scenes, recipe, tmp_path):
     found = ok.discover(scenes[:6], recipe, "hog")
     ok.save(found, tmp_path / "m")
     loaded = ok.load(tmp_path / "m")
+    assert (loaded.threshold, loaded.settings) == (found.threshold, found.settings)
     assert loaded.table(-np.inf).equals(found.table(-np.inf))
     np.testing.assert_array_equal(loaded.history[-1].boxes, found.history[-1].boxes)
     np.testing.assert_allclose(loaded.detect(scenes[6:]).boxes, found.detect(scenes[6:]).boxes)
@@ -118,6 +119,15 @@ def test_the_version_2_outlier_detector_scores_alike():
 def test_the_version_2_ranker_scores_alike(category):
     scores = ok.load(V2 / "ranker.ock").decision_function(category[14:])
     np.testing.assert_allclose(scores, np.loadtxt(V2 / "ranker.txt"), atol=0.01)
+
+
+@pytest.mark.deep
+def test_the_version_2_discovery_finds_the_same_boxes(scenes):
+    found = ok.load(V2 / "discovery.ock").detect([*scenes[6:], ok.datasets.photograph("grass")])
+    expected = np.loadtxt(V2 / "discovery.txt")
+    np.testing.assert_allclose(found.boxes[:2], expected[:, :4], atol=1)
+    np.testing.assert_allclose(found.scores[:2], expected[:, 4], atol=0.01)
+    assert found.found.tolist() == [True, True, False]
 
 
 def test_a_newer_version_asks_for_an_upgrade(tmp_path):

@@ -78,7 +78,10 @@ class Comparison:
 
 
 def compare_methods(
-    data: BoxedImages | Scenes, best: bool = True, n_jobs: int | None = None
+    data: BoxedImages | Scenes,
+    best: bool = True,
+    n_jobs: int | None = None,
+    features: str | None = None,
 ) -> Comparison:
     """Run every method, with its defaults, on the same images.
 
@@ -89,6 +92,8 @@ def compare_methods(
     best : bool, default=True
         Whether to run ``recipe="best"`` too.
     n_jobs : int, optional
+    features : str, optional
+        Those of ``recipe="best"``.
 
     Returns
     -------
@@ -101,7 +106,7 @@ def compare_methods(
         for method in ("PCA", "RPCA")
     }
     if best:
-        discoveries["best"] = discover(images, n_jobs=n_jobs)
+        discoveries["best"] = discover(images, features=features, n_jobs=n_jobs)
 
     def by_saliency(index: int) -> np.ndarray:
         found = salient_windows(images[index], len(windows.windows[index]))

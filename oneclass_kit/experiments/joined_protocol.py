@@ -1,5 +1,6 @@
-"""What each stage of the default discovery buys, and the two papers' methods joined."""
+"""What each stage of discovery buys, what chooses its boxes, and the two papers' methods joined."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,11 @@ import pandas as pd
 
 from .. import datasets
 from ..io.images import Images, load_images
-from ..jobs.discovery import discover, discover_in
+from ..jobs.discovery import discover_in
+from ..models.one_class_mil import OneClassMIL
 from ..results.discovery import Discovery
 from ..vision.discovery.proposals import window_bags
+from ..vision.discovery.windows import WindowBags
 from ..vision.ranking.ranker import ImageRanker
 from .detection_metrics import best_overlaps, detection_curve, share_correct
 from .frames import table
@@ -22,15 +25,17 @@ _STEPS: dict[str, dict[str, Any]] = {
     "all windows, many starts": {"grow": False, "tilt": False, "muffle": False},
     "+ growing": {"tilt": False, "muffle": False},
     "+ tilt and stretch": {"muffle": False},
-    "+ muffled clutter (default)": {},
+    "+ muffled clutter": {},
 }
 
 
 def discovery_steps(images: Images, n_jobs: int | None = None) -> dict[str, Discovery]:
-    """Discover with the paper's recipe, and then with one more improvement at a time."""
+    """Discover with the paper's recipe, and then improve its HoG search one step at a time."""
     images = load_images(images)
     return {
-        step: discover_in(window_bags(images, n_jobs=n_jobs, **options), n_jobs=n_jobs)
+        step: discover_in(
+            window_bags(images, features="hog", n_jobs=n_jobs, **options), n_jobs=n_jobs
+        )
         for step, options in _STEPS.items()
     }
 
@@ -48,6 +53,22 @@ def discovery_steps_table(
         for step, found in steps.items()
     }
     return table(rows, name)
+
+
+def chooser_boxes(windows: WindowBags, n_jobs: int | None = None) -> dict[str, np.ndarray]:
+    """Choose among the same windows in several ways, and return each image's best box by each.
+
+    "Algorithm 1 alone" starts from the search's choice, and may then move to any window.
+    """
+    start = [np.arange(len(bag)) == 0 for bag in windows.bags]
+    boxes = {"the search alone": np.array([found[0] for found in windows.windows])}
+    for rank in (1, 5):
+        model = OneClassMIL(max_rank=rank, n_jobs=n_jobs).fit(windows.bags, start=start)
+        chosen = [found[marks] for found, marks in zip(windows.windows, model.labels_, strict=True)]
+        boxes[f"Algorithm 1 alone, rank ≤ {rank}"] = np.vstack(chosen)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that it is empty
+        boxes["empty subspace"] = discover_in(windows, lam=1e-6, n_jobs=n_jobs).boxes
+    return boxes | {"default": discover_in(windows, n_jobs=n_jobs).boxes}
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,12 +94,16 @@ class JoinedRanking:
 
 
 def rank_discover_rank(images: Images, n_jobs: int | None = None) -> JoinedRanking:
-    """Rank a contaminated set, discover the object in the images kept, and rank its crops."""
+    """Rank a contaminated set, discover the object in the images kept, and rank its crops.
+
+    All three steps use the features that need no download.
+    """
     images = load_images(images)
-    first = ImageRanker(n_jobs=n_jobs).fit(images)
-    found = discover(images[first.keep_], n_jobs=n_jobs).detect(images)
+    first = ImageRanker(features="layout", n_jobs=n_jobs).fit(images)
+    windows = window_bags(images[first.keep_], features="hog", n_jobs=n_jobs)
+    found = discover_in(windows, n_jobs=n_jobs).detect(images)
     crops = [_crop(image, box) for image, box in zip(images, found.boxes, strict=True)]
-    second = ImageRanker(n_jobs=n_jobs).fit(crops)
+    second = ImageRanker(features="layout", n_jobs=n_jobs).fit(crops)
     scores = {"whole image": first.scores_, "best box": found.scores, "crop": second.scores_}
     return JoinedRanking(found, crops, scores)
 

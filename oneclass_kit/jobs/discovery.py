@@ -1,5 +1,9 @@
 """Finding the object that a set of photographs share."""
 
+import warnings
+
+import numpy as np
+
 from .._checks import Seed, check_counts
 from ..io.images import Images
 from ..models.subspace import check_subspace_options
@@ -12,7 +16,7 @@ from ..vision.discovery.windows import WindowBags
 def discover(
     images: Images,
     recipe: str = "best",
-    features: str = "hog",
+    features: str | None = None,
     rho: int = 1,
     lam: float | None = None,
     hint: Hint | None = None,
@@ -29,14 +33,16 @@ def discover(
         At least three; twenty or more work best.
     recipe : {"best", "paper"}, default="best"
         "paper" chooses among salient windows. "best" searches all windows for a shortlist.
-    features : str, default="hog"
-        "hog"; or, with the `deep` extra and the best recipe, "dinov2" or a folder of its weights.
+    features : str, optional
+        By default "dinov2", whose weights are downloaded once, or "hog" in the paper's recipe.
+        "hog" needs no download, but a rigid object. A folder of DINOv2's weights serves too.
     rho : int, default=1
         How many windows of each image Algorithm 1 learns from.
     lam : float, optional
         Robust PCA's weight on the sparse part. By default, one at which L is low-rank.
     hint : dict, optional
-        Maps an image's name to a box ``x1 y1 x2 y2`` around the object that you want.
+        Maps an image's name to a box ``x1 y1 x2 y2`` around the object that you want, which
+        also says how much of it a box should hold.
     subspace : {"rpca", "pca"}, default="rpca"
     random_state : int, Generator, RandomState or None
     n_jobs : int, optional
@@ -45,12 +51,20 @@ def discover(
     Returns
     -------
     Discovery
-        `boxes` and `scores` hold the best window of each image, and `detections` all of them.
+        `found` tells which images show the object, and `boxes` holds the best window of each.
     """
     check_counts(rho=rho)  # before the slow part
     check_subspace_options(lam, subspace)
     windows = window_bags(images, recipe, features, hint, random_state=random_state, n_jobs=n_jobs)
-    return discover_in(windows, rho, lam, subspace, n_jobs=n_jobs)
+    found = discover_in(windows, rho, lam, subspace, n_jobs=n_jobs)
+    if found.threshold == np.inf:
+        rigid = ' that is rigid enough for features="hog"' if features == "hog" else ""
+        warnings.warn(
+            f"These images have nothing in common{rigid}, so no box is exported. If they do "
+            "share an object, box it once: hint={name: (x1, y1, x2, y2)}.",
+            stacklevel=2,
+        )
+    return found
 
 
 def discover_in(
@@ -74,4 +88,16 @@ def discover_in(
     Discovery
     """
     detector, detections, history = choose_windows(windows, rho, lam, subspace, n_jobs)
-    return Discovery.of(windows.images, detections, detector, history)
+    return Discovery(
+        windows.images.names,
+        detections,
+        detector.template,
+        history,
+        detector.lam,
+        rho,
+        detector,
+        windows.images,
+        detector.picture(),
+        threshold=windows.threshold(detections),
+        settings={**windows.settings, "subspace": subspace},
+    )

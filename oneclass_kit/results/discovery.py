@@ -1,16 +1,16 @@
 """The object that a set of images has in common."""
 
-import json
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from .._progress import progress
 from ..io.images import Images, ImageSet, load_images
-from ..io.writing import PathLike, new_file, new_folder, place_in, write_csv
+from ..io.writing import PathLike, Settings, new_folder, place_in, write_csv
 from ..vision.discovery.choice import Detector, DiscoveryRound
+from .annotations import write_coco, write_yolo
 from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Discovery:
     detections : list of ndarray of shape (k, 5)
         Each image's rows of ``x1 y1 x2 y2 score``, best first, in pixels of the upright image.
     template : ndarray or None
-        The object's HoG cells, if it was described by HoG.
+        The object's usual window, as (rows, columns, channels).
     history : list of DiscoveryRound
     lam, rho : float and int
         The settings that Algorithm 1 ran with.
@@ -42,6 +42,11 @@ class Discovery:
         The template, drawn.
     sizes : ndarray of shape (n, 2)
         Each image's width and height, by default from `images`.
+    threshold : float or None
+        The score at which a box counts as the object; infinite if the images have nothing in
+        common. With None, as in the paper's recipe, each image holds it once, in its best box.
+    settings : dict
+        The other arguments of `discover`, which each export records.
     """
 
     names: list[str]
@@ -54,19 +59,8 @@ class Discovery:
     images: ImageSet | None = None
     template_picture: np.ndarray | None = None
     sizes: np.ndarray | None = None
-
-    @classmethod
-    def of(
-        cls,
-        images: ImageSet,
-        detections: list[np.ndarray],
-        detector: Detector,
-        history: list[DiscoveryRound],
-    ) -> "Discovery":
-        """Wrap what `detector` found in `images`, for display and export."""
-        template, lam, rho = detector.template, detector.lam, detector.rho
-        picture = detector.picture()
-        return cls(images.names, detections, template, history, lam, rho, detector, images, picture)
+    threshold: float | None = None
+    settings: Settings = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.images is not None:
@@ -74,13 +68,18 @@ class Discovery:
 
     @property
     def boxes(self) -> np.ndarray:
-        """The best box of each image, of shape (n, 4)."""
+        """The best box of each image, of shape (n, 4), whether or not it is the object."""
         return np.array([rows[0, :4] for rows in self.detections])
 
     @property
     def scores(self) -> np.ndarray:
         """The score of each image's best box. Larger is more like the object."""
         return np.array([rows[0, 4] for rows in self.detections])
+
+    @property
+    def found(self) -> np.ndarray:
+        """Whether each image shows the object."""
+        return np.array([len(rows) > 0 for rows in self.objects()])
 
     @property
     def lam_(self) -> float | None:
@@ -95,26 +94,36 @@ class Discovery:
     def detect(self, new_images: Images) -> "Discovery":
         """Find the same object in other images, given as to `load_images`."""
         images = load_images(new_images)
-        return Discovery.of(images, self.detector.detect(images), self.detector, [])
+        detections = self.detector.detect(images)
+        return replace(self, names=images.names, detections=detections, history=[], images=images)
+
+    def objects(self, threshold: float | None = None) -> list[np.ndarray]:
+        """Return each image's rows of `detections` that count as the object.
+
+        These are what the gallery, the table and the exports hold. Each takes a `threshold` in
+        place of the discovery's own.
+        """
+        threshold = self.threshold if threshold is None else threshold
+        if threshold is None:
+            return [rows[:1] for rows in self.detections]
+        return [rows[rows[:, 4] >= threshold] for rows in self.detections]
 
     def table(self, threshold: float | None = None) -> "pd.DataFrame":
-        """Return a row of ``name x1 y1 x2 y2 score`` for each box.
-
-        Here and in the exports, the boxes are each image's best or, with a `threshold`, all
-        that score at least that.
-        """
+        """Return a row of ``name x1 y1 x2 y2 score`` an object, or a name alone if it has none."""
         import pandas as pd
 
-        chosen = self._chosen(threshold)
-        table = pd.DataFrame(np.vstack(chosen), columns=[*_CORNERS, "score"])
-        table.insert(0, "name", np.repeat(self.names, [len(rows) for rows in chosen]))
+        listed = [
+            rows if len(rows) else np.full((1, 5), np.nan) for rows in self.objects(threshold)
+        ]
+        table = pd.DataFrame(np.vstack(listed), columns=[*_CORNERS, "score"])
+        table.insert(0, "name", np.repeat(self.names, [len(rows) for rows in listed]))
         return table
 
     def page(
         self, number: int = 1, size: int = PAGE_SIZE, threshold: float | None = None
     ) -> Picture:
         """Show one page of the gallery, counted from 1, with the best scores first."""
-        scores, chosen = self.scores, self._chosen(threshold)
+        scores, chosen = self.scores, self.objects(threshold)
         shown, caption = page_of(np.argsort(-scores, kind="stable"), number, size)
         tiles: list[tuple[np.ndarray, np.ndarray, str]] = []
         if self.template_picture is not None:
@@ -123,7 +132,8 @@ class Discovery:
             images = self._originals()
             for index, width in zip(shown, images.sizes[shown, 0], strict=True):
                 thumbnail = images.read(index, THUMBNAIL_SIDE)
-                title = f"{self.names[index]}\n{scores[index]:.3g}"
+                verdict = "" if len(chosen[index]) else ", not here"
+                title = f"{self.names[index]}\n{scores[index]:.3g}{verdict}"
                 tiles.append((thumbnail, chosen[index][:, :4] * thumbnail.shape[1] / width, title))
         pictures, boxes, titles = map(list, zip(*tiles, strict=True))
         return gallery_picture(pictures, titles, caption, boxes)
@@ -132,7 +142,8 @@ class Discovery:
         self, path: PathLike, threshold: float | None = None, overwrite: bool = False
     ) -> None:
         """Write `table` as CSV."""
-        write_csv(self.table(threshold), path, overwrite, self._paths())
+        originals = self.images.paths if self.images else []
+        write_csv(self.table(threshold), path, overwrite, originals, self._record(threshold))
 
     def to_coco(
         self,
@@ -141,40 +152,32 @@ class Discovery:
         category: str = "object",
         overwrite: bool = False,
     ) -> None:
-        """Write the boxes of `table` as a COCO data set with one `category`."""
-        sizes = self._originals().sizes if self.sizes is None else self.sizes
-        images: list[dict[str, Any]] = []
-        annotations: list[dict[str, Any]] = []
-        for name, size, rows in zip(self.names, sizes, self._chosen(threshold), strict=True):
-            width, height = size.tolist()
-            images.append({"id": len(images) + 1, "file_name": name})
-            images[-1].update(width=width, height=height)
-            for x1, y1, x2, y2, score in rows.tolist():
-                annotations.append(
-                    {
-                        "id": len(annotations) + 1,
-                        "image_id": len(images),
-                        "category_id": 1,
-                        "bbox": [x1, y1, x2 - x1, y2 - y1],
-                        "area": (x2 - x1) * (y2 - y1),
-                        "iscrowd": 0,
-                        "score": float(np.nan_to_num(score)),  # JSON has no infinity
-                    }
-                )
-        coco = {
-            "info": {"description": "Boxes found by oneclass-kit"},
-            "licenses": [],
-            "categories": [{"id": 1, "name": category}],
-            "images": images,
-            "annotations": annotations,
-        }
-        with new_file(path, overwrite, self._paths()) as draft:
-            draft.write_text(json.dumps(coco, indent=1), encoding="ascii")
+        """Write the objects as a COCO data set with one `category`.
 
-    def save_crops(self, folder: PathLike, threshold: float | None = None) -> None:
-        """Cut the boxes of `table` from the full-size images, as PNG files in a new folder."""
-        images, chosen = self._originals(), self._chosen(threshold)
-        with new_folder(folder) as draft:
+        Its file names start from the photographs' folder. Loaders disagree about a file with an
+        EXIF rotation, so the name of such a file leads to an upright copy, beside `path`.
+        """
+        sizes = self._originals().sizes if self.sizes is None else self.sizes
+        objects, record = self.objects(threshold), self._record(threshold)
+        write_coco(path, self.names, sizes, self.images, objects, category, overwrite, record)
+
+    def to_yolo(
+        self,
+        folder: PathLike,
+        threshold: float | None = None,
+        category: str = "object",
+        overwrite: bool = False,
+    ) -> None:
+        """Write a YOLO data set in a new folder: upright images, their labels, and data.yaml."""
+        objects, record = self.objects(threshold), self._record(threshold)
+        write_yolo(folder, self._originals(), objects, category, overwrite, record)
+
+    def save_crops(
+        self, folder: PathLike, threshold: float | None = None, overwrite: bool = False
+    ) -> None:
+        """Cut the objects from the full-size images, as PNG files in a new folder."""
+        images, chosen = self._originals(), self.objects(threshold)
+        with new_folder(folder, overwrite, images.paths, self._record(threshold)) as draft:
             for index in progress([i for i, rows in enumerate(chosen) if len(rows)], "Cropping"):
                 image = images.read(index)
                 last = np.array(image.shape[1::-1]) - 1
@@ -186,20 +189,21 @@ class Discovery:
 
     def __repr__(self) -> str:
         skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
-        return f"Discovery({len(self.names)} images{skipped})"
+        n_without = np.sum(~self.found)
+        verdict = f", {n_without} without the object" if n_without else ""
+        if self.threshold == np.inf:
+            verdict = ", nothing in common"
+        return f"Discovery({len(self.names)} images{verdict}{skipped})"
 
     def _repr_png_(self) -> bytes | None:
         if self.images is None and self.template_picture is None:
             return None
         return self.page(size=PAGE_SIZE - (self.template_picture is not None)).png
 
-    def _chosen(self, threshold: float | None) -> list[np.ndarray]:
-        if threshold is None:
-            return [rows[:1] for rows in self.detections]
-        return [rows[rows[:, 4] >= threshold] for rows in self.detections]
-
-    def _paths(self) -> list[Any]:
-        return self.images.paths if self.images else []
+    def _record(self, threshold: float | None) -> Settings:
+        used = self.threshold if threshold is None else threshold
+        plain = used if used is None or np.isfinite(used) else str(used)  # JSON has no infinity
+        return {**self.settings, "lam": self.lam, "rho": self.rho, "threshold": plain}
 
     def _originals(self) -> ImageSet:
         if self.images is None:

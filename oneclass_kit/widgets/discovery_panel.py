@@ -26,12 +26,13 @@ TEMPLATE_SIDE = 190
 class DiscoveryPanel(Panel):
     """Box the object that photographs share. The windows and their features are computed once.
 
-    The best box of an image is orange, its next ρ - 1 are blue, and true boxes are dashed green.
+    The boxes that would be exported are orange, an image's other ρ best are blue, and true boxes
+    are dashed green.
 
     Parameters
     ----------
     images : folder, list of paths or arrays, ImageSet or WindowBags, optional
-        By default, built-in scenes with faces.
+        By default, built-in scenes with faces, described by HoG.
     recipe : {"best", "paper"}
     truth : list of arrays of shape (k, 4), optional
         Each image's true boxes, to show the overlap.
@@ -64,6 +65,7 @@ class DiscoveryPanel(Panel):
         if images is None:
             scenes = datasets.face_scenes(18)
             images, truth = scenes.images, scenes.boxes
+            options.setdefault("features", "hog")
         ready = isinstance(images, WindowBags)
         self.windows = images if ready else window_bags(images, recipe, **options)
         self._truth, self._widths = truth, self.windows.images.sizes[:, 0]
@@ -97,12 +99,13 @@ class DiscoveryPanel(Panel):
     def draw(self, model: Any) -> None:
         shown = self._pages.shown(np.arange(len(model.detections)))
         tiles = [self._pages.tile(index) for index in shown]
+        objects = model.objects()
         for index, tile in zip(shown, tiles, strict=True):
             scale = tile.width / self._widths[index]
             if self._truth is not None:
                 outline(tile, self._truth[index], scale, GREEN, dashed=True)
-            outline(tile, model.detections[index][1 : model.rho], scale, SKY)
-            outline(tile, model.detections[index][0], scale, ORANGE)
+            outline(tile, model.detections[index][: model.rho], scale, SKY)
+            outline(tile, objects[index], scale, ORANGE)
         remarks = [f"score {score:.2f}" for score in model.scores[shown]]
         self._pages.draw(self._gallery, shown, tiles, remarks)
         strokes = model.template_picture

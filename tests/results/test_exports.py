@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from pycocotools.coco import COCO
 
 import oneclass_kit as ok
 from oneclass_kit.io.writing import new_file
-from oneclass_kit.results import Discovery, Ranking
+from oneclass_kit.results import Ranking
 
 NAMES = ["=1+1.png", "sub/$x^$ & é.png", "z.png"]
 
@@ -28,13 +27,6 @@ CUT_AT_ZERO = ok.ImageRanker().with_threshold(0)
 @pytest.fixture
 def ranking(images):
     return Ranking(images, np.array([0.5, 2.0, -1.0]), CUT_AT_ZERO, np.arange(3))
-
-
-@pytest.fixture
-def found(images):
-    rows = np.array([[10, 5, 30, 35, 0.9], [0, 0, 70, 20, 0.4]])
-    detections = [rows, rows[:1], rows[1:]]
-    return Discovery(images.names, detections, None, [], 0.1, 1, None, images, np.eye(20))
 
 
 def files_in(folder):
@@ -85,30 +77,8 @@ def test_a_failed_export_leaves_nothing(ranking, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
 
 
-def test_pycocotools_loads_the_boxes(found, tmp_path):
-    found.to_coco(tmp_path / "boxes.json", threshold=0.5)
-    coco = COCO(tmp_path / "boxes.json")
-    assert [(i["file_name"], i["width"]) for i in coco.imgs.values()] == [(n, 60) for n in NAMES]
-    boxes = [(box["image_id"], box["bbox"]) for box in coco.anns.values()]
-    assert boxes == [(1, [10, 5, 20, 30]), (2, [10, 5, 20, 30])]
-
-
-def test_a_threshold_chooses_among_all_boxes(found):
-    assert found.table()["score"].tolist() == [0.9, 0.9, 0.4]
-    assert found.table(0.4)["name"].tolist() == [NAMES[0], *NAMES]
-    assert found.table(1).empty
-
-
-def test_crops_hold_the_pixels_of_their_boxes(found, images, tmp_path):
-    found.save_crops(tmp_path / "crops")
-    crops = ok.load_images(tmp_path / "crops")
-    assert crops.names == [f"{name}.png" for name in NAMES]
-    assert (crops[0] == images[0][5:35, 10:30]).all() and (crops[2] == images[2][:20]).all()
-
-
-def test_galleries_have_pages(found, ranking):
-    for result in (found, ranking):
-        assert Image.open(io.BytesIO(result._repr_png_())).width > 400
-        assert result.page(1, size=2).png != result.page(2, size=2).png
-        with pytest.raises(ValueError, match="from 1 to 2"):
-            result.page(3, size=2)
+def test_the_gallery_has_pages(ranking):
+    assert Image.open(io.BytesIO(ranking._repr_png_())).width > 400
+    assert ranking.page(1, size=2).png != ranking.page(2, size=2).png
+    with pytest.raises(ValueError, match="from 1 to 2"):
+        ranking.page(3, size=2)

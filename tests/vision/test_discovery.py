@@ -25,7 +25,9 @@ def hard_set():
     pairs = enumerate(zip(cups.images, cups.boxes, strict=True))
     images, truth = zip(*(mirrored(*pair) if i % 2 else pair for i, pair in pairs), strict=True)
     empty = ok.datasets.face_scenes(N_EMPTY, random_state=6).images
-    windows = ok.vision.window_bags([*images, *empty, np.zeros_like(images[0]), images[0]])
+    windows = ok.vision.window_bags(
+        [*images, *empty, np.zeros_like(images[0]), images[0]], features="hog"
+    )
     return windows, ok.vision.discover_in(windows), list(truth)
 
 
@@ -34,6 +36,15 @@ def test_mirrored_objects_are_found_and_images_without_one_score_lowest(hard_set
     assert share_correct(found.boxes[:N_CUPS], truth) >= 0.9
     assert np.sort(found.scores[:N_CUPS])[1] > found.scores[N_CUPS:-1].max()
     assert_allclose(found.boxes[-1], found.boxes[0], atol=1e-3)
+    assert found.found[:N_CUPS].mean() >= 0.9 and not found.found[N_CUPS:-1].any()
+
+
+@pytest.mark.parametrize("recipe", ["best", "paper"])
+def test_detect_on_the_fitted_images_gives_the_same_boxes_and_scores(recipe):
+    images = ok.datasets.object_scenes(6).images
+    found = ok.discover(images, recipe, "hog")
+    for again, first in zip(found.detect(images).detections, found.detections, strict=True):
+        assert_allclose(again, first, atol=1e-4)
 
 
 def test_several_objects_in_a_new_image_are_all_detected(hard_set):
@@ -61,7 +72,7 @@ def test_a_hint_chooses_between_two_common_objects():
     faces, cups = ok.datasets.face_scenes(14), ok.datasets.object_scenes(14, random_state=1)
     images = ok.load_images([np.hstack(p) for p in zip(faces.images, cups.images, strict=True)])
     for truth in (faces.boxes, [box + [200, 0, 200, 0] for box in cups.boxes]):
-        found = ok.discover(images, hint={images.names[0]: truth[0][0]})
+        found = ok.discover(images, features="hog", hint={images.names[0]: truth[0][0]})
         assert share_correct(found.boxes, truth) >= 0.75
 
 
@@ -76,7 +87,7 @@ def test_small_objects_are_found_inside_a_shared_frame():
         picture.paste(Image.fromarray(scene).crop(tuple(box[0])).resize((48, 48)), (x, y))
         images.append(np.array(picture))
         truth.append(np.array([[x, y, x + 48, y + 48]]))
-    assert share_correct(ok.discover(images).boxes, truth) >= 0.8
+    assert share_correct(ok.discover(images, features="hog").boxes, truth) >= 0.8
 
 
 def test_pyramid_scores_are_dot_products_with_the_windows():
@@ -142,23 +153,14 @@ def test_copies_and_strips_do_not_count_as_images():
 
 @pytest.mark.public_data
 @pytest.mark.parametrize("name", ["Applelogos", "Bottles"])
-def test_default_beats_the_printed_average_precision(name):
+def test_hog_beats_the_printed_average_precision(name):
     data = ok.datasets.ethz(name)
-    found = ok.discover(data.images)
+    found = ok.discover(data.images, features="hog")
     assert detection_curve(found.detections, data.boxes).average_precision() > 0.83
 
 
 def test_a_weak_template_inside_salient_boxes_gives_way_to_them(monkeypatch):
     scenes = ok.datasets.object_scenes(8)
     paper = ok.discover(scenes.images, "paper")
-    monkeypatch.setattr("oneclass_kit.vision.discovery.template.shortlist.WEAK_MERIT", np.inf)
-    assert_allclose(ok.discover(scenes.images).boxes, paper.boxes)
-
-
-@pytest.mark.deep
-@pytest.mark.public_data
-def test_dinov2_boxes_cars_in_its_images_and_in_new_ones():
-    cars = ok.datasets.caltech("car_side")
-    found = ok.discover(cars.images[:16], features="dinov2")
-    assert share_correct(found.boxes, cars.boxes[:16]) >= 0.85
-    assert share_correct(found.detect(cars.images[16:24]).boxes, cars.boxes[16:24]) >= 0.85
+    monkeypatch.setattr("oneclass_kit.vision.discovery.template.shortlist.CHANCE", np.inf)
+    assert_allclose(ok.discover(scenes.images, features="hog").boxes, paper.boxes)

@@ -8,7 +8,6 @@ from ..._boxes import in_shares, share_of_smaller, suppress
 from ..._parallel import parallel_map
 from ...io.images import ImageSet
 from ...models.one_class_mil import OneClassMIL, Round
-from ...models.subspace import instance_errors
 from ..features.hog import N_CHANNELS, hog_picture
 from .windows import WindowBags, WindowFinder
 
@@ -40,15 +39,16 @@ class Detector:
 
         def search(index: int) -> np.ndarray:
             boxes, bag = self.finder.bag(images, index)
-            errors = instance_errors(self.components, bag)
-            return _detections(self.finder, boxes, bag, errors, sizes[index])
+            return _detections(self.finder, self.components, boxes, bag, sizes[index])
 
         return parallel_map(search, range(len(images)), n_jobs, "Detecting")
 
     def picture(self) -> np.ndarray:
-        """Draw the template."""
-        is_hog = self.template.shape[2] == N_CHANNELS
-        return hog_picture(self.template) if is_hog else np.linalg.norm(self.template, axis=2)
+        """Draw the template: its HoG, or else where it is warm."""
+        if self.template.shape[2] == N_CHANNELS:
+            return hog_picture(self.template)
+        warmth = self.template[:, :, 0]
+        return (warmth - warmth.min()) / (np.ptp(warmth) or 1)
 
 
 def choose_windows(
@@ -60,30 +60,24 @@ def choose_windows(
     counts = windows.contenders or [len(bag) for bag in windows.bags]
     bags = [windows.bags[i][: int(max(counts[i], rho))] for i in teachers]
     start = [np.arange(len(bag)) == 0 for bag in bags]
-    model = OneClassMIL(rho, lam, subspace, n_jobs=n_jobs, max_rank=1 if lam is None else None)
+    max_rank = windows.max_rank if lam is None else None
+    model = OneClassMIL(rho, lam, subspace, n_jobs=n_jobs, max_rank=max_rank)
     model.fit(bags, start=start)
 
-    # A window that the model may have learned from is scored by one that left its image out.
-    errors = [np.empty(0)] * len(everyone)
-    for i, left_out in zip(teachers, model.errors_, strict=True):
-        errors[i] = left_out
-    for i, bag in enumerate(windows.bags):
-        if len(errors[i]) < len(bag):
-            rest = instance_errors(model.components_, bag[len(errors[i]) :])
-            errors[i] = np.r_[errors[i], rest]
+    finder, sizes, components = windows.finder, windows.images.sizes, model.components_
     detections = [
-        _detections(windows.finder, windows.windows[i], windows.bags[i], errors[i], size)
-        for i, size in enumerate(windows.images.sizes)
+        _detections(finder, components, windows.windows[i], windows.bags[i], sizes[i])
+        for i in everyone
     ]
 
     history = []
     for step in model.history_:
         boxes = np.array([found[0] for found in windows.windows])
-        for i, chosen in zip(teachers, step.labels, strict=True):
-            boxes[i] = windows.windows[i][min(np.flatnonzero(chosen), key=errors[i].__getitem__)]
-        history.append(DiscoveryRound(boxes, _template(windows.finder, bags, step)))
-    template = _template(windows.finder, bags, model.history_[-1])
-    detector = Detector(windows.finder, model.components_, template, model.lam_, rho)
+        for i, chosen, errors in zip(teachers, step.labels, model.errors_, strict=True):
+            boxes[i] = windows.windows[i][min(np.flatnonzero(chosen), key=errors.__getitem__)]
+        history.append(DiscoveryRound(boxes, _template(finder, bags, step)))
+    template = _template(finder, bags, model.history_[-1])
+    detector = Detector(finder, components, template, model.lam_, rho)
     return detector, detections, history
 
 
@@ -94,9 +88,14 @@ def _template(finder: WindowFinder, bags: list[np.ndarray], step: Round) -> np.n
 
 
 def _detections(
-    finder: WindowFinder, boxes: np.ndarray, bag: np.ndarray, errors: np.ndarray, size: np.ndarray
+    finder: WindowFinder,
+    components: np.ndarray,
+    boxes: np.ndarray,
+    bag: np.ndarray,
+    size: np.ndarray,
 ) -> np.ndarray:
-    return best_of_each_object(boxes, finder.scores(in_shares(boxes, size), bag, errors))
+    """Score one image, in the same way whether or not it was learned from."""
+    return best_of_each_object(boxes, finder.scores(in_shares(boxes, size), bag, components))
 
 
 def best_of_each_object(boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:

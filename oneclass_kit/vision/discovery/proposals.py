@@ -1,5 +1,6 @@
 """From images to bags of windows, by whichever way of finding them suits the recipe."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._boxes import box_area, shared_area
-from ..._checks import Seed, as_generator
+from ..._checks import Seed, as_generator, refuse_unused
 from ...io.images import Images, ImageSet, load_images
 from .choice import choose_windows
-from .patches import patch_bags
+from .learned import region_bags
 from .salient import salient_bags
 from .template.shortlist import shortlist
 from .windows import WindowBags
@@ -27,7 +28,7 @@ MOST_TEACHERS = 60  # the model is learned from this many images, so time grows 
 def window_bags(
     images: Images,
     recipe: str = "best",
-    features: str = "hog",
+    features: str | None = None,
     hint: Hint | None = None,
     *,
     random_state: Seed = 0,
@@ -50,11 +51,11 @@ def window_bags(
     """
     if recipe not in ("best", "paper"):
         raise ValueError(f'recipe must be "best" or "paper", not {recipe!r}.')
-    if features not in ("hog", "dinov2") and not Path(str(features)).is_dir():
+    if features not in (None, "hog", "dinov2") and not Path(str(features)).is_dir():
         raise ValueError(
             f'features must be "hog", "dinov2" or a folder of DINOv2 weights, not {features!r}.'
         )
-    if recipe == "paper" and (features != "hog" or hint):
+    if recipe == "paper" and (features not in (None, "hog") or hint):
         raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
     images = load_images(images)
     sizes = images.sizes[images.distinct]
@@ -68,24 +69,32 @@ def window_bags(
     rng = as_generator(random_state)
     others = rng.permutation(np.setdiff1d(usable, images.first_copy[list(hints)]))
     teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
+    features = os.fspath(features or ("hog" if recipe == "paper" else "dinov2"))
     if recipe == "paper":
-        found = salient_bags(images, n_jobs=n_jobs, **options)
+        found = replace(salient_bags(images, n_jobs=n_jobs, **options), learn_from=teachers)
     elif features == "hog":
-        found, is_weak = shortlist(images, teachers, hints, rng, n_jobs, **options)
-        if is_weak:
-            salient = replace(salient_bags(images, n_jobs=n_jobs), learn_from=teachers)
-            detections = choose_windows(salient, 1, None, "rpca", n_jobs)[1]
-            if _lies_inside(found, np.array([rows[0, :4] for rows in detections])):
-                return salient
+        found = shortlist(images, teachers, hints, rng, n_jobs, **options)
+        if found.present == np.inf:
+            found = _salient_if_whole(found, n_jobs)
     else:
-        found = patch_bags(images, teachers, hints, None if features == "dinov2" else str(features))
-    return replace(found, learn_from=teachers)
+        refuse_unused("learned features make their own windows", **options)
+        model = None if features == "dinov2" else features
+        found = region_bags(images, teachers, hints, model, rng, n_jobs)
+    settings = {
+        "recipe": recipe,
+        "features": features,
+        "hint": {images.names[i]: box.tolist() for i, box in hints.items()},
+        "random_state": random_state if isinstance(random_state, int | np.integer) else None,
+    }
+    return replace(found, settings=settings | options)
 
 
-def _lies_inside(rigid: WindowBags, boxes: np.ndarray) -> bool:
-    """Tell whether a rigid pattern is a piece of what `boxes` frame, like a plane's tail."""
+def _salient_if_whole(rigid: WindowBags, n_jobs: int | None) -> WindowBags:
+    """Prefer the paper's bags if they frame a weak pattern: it is a piece of a varying shape."""
+    salient = replace(salient_bags(rigid.images, n_jobs=n_jobs), learn_from=rigid.learn_from)
+    boxes = np.array([rows[0, :4] for rows in choose_windows(salient, 1, None, "rpca", n_jobs)[1]])
     pieces = np.array([windows[0] for windows in rigid.windows])
-    return bool(np.mean(shared_area(pieces, boxes) > 0.6 * box_area(pieces)) >= 0.5)
+    return salient if np.median(shared_area(pieces, boxes) / box_area(pieces)) > 0.6 else rigid
 
 
 def _checked_hints(images: ImageSet, hint: Hint) -> dict[int, np.ndarray]:

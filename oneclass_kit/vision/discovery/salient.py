@@ -7,6 +7,7 @@ import numpy as np
 from ..._boxes import grow, in_pixels
 from ..._parallel import parallel_map
 from ...io.images import ImageSet
+from ...models.subspace import instance_errors
 from ...models.whitening import whitening_matrix
 from ..features.hog import N_CHANNELS, hog_windows
 from ..features.saliency import salient_windows, sliding_windows
@@ -55,9 +56,9 @@ class SalientFinder:
         features[~cells.any(axis=(1, 2))] = 0  # or all flat windows would match each other
         return in_pixels(boxes, images.sizes[index] / image.shape[1::-1]), features
 
-    def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    def scores(self, windows: np.ndarray, bag: np.ndarray, components: np.ndarray) -> np.ndarray:
         """Return the share of each window that the subspace explains."""
-        return 1 - errors
+        return 1 - instance_errors(components, bag)
 
     def cells(self, vector: np.ndarray) -> np.ndarray:
         """Lay a feature vector out as (rows, columns, channels)."""

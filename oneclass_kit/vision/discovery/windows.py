@@ -1,11 +1,12 @@
 """Photographs as bags of windows: what both recipes of discovery hand to Algorithm 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from ...io.images import ImageSet
+from ...io.writing import Settings
 
 
 class WindowFinder(Protocol):
@@ -14,8 +15,8 @@ class WindowFinder(Protocol):
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one image's windows, (n, 4) in full-size pixels, and their features, (n, d)."""
 
-    def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        """Turn one bag's l1 errors into scores that compare across images; larger is better.
+    def scores(self, windows: np.ndarray, bag: np.ndarray, components: np.ndarray) -> np.ndarray:
+        """Score one bag, given Algorithm 1's subspace. Scores compare across images.
 
         Here `windows` are in shares of the image's width and height.
         """
@@ -41,6 +42,13 @@ class WindowBags:
     contenders : list of int, or None
         How many of each bag's leading windows Algorithm 1 may choose from, if not all.
         It is always offered at least rho.
+    max_rank : int
+        The highest rank that ``lam=None`` accepts.
+    present : float or None
+        The share of the usual score that a window needs to count as the object. It is infinite if
+        the images have nothing in common, and None if each is taken to hold the object once.
+    settings : dict
+        The arguments that made the bags.
     """
 
     images: ImageSet
@@ -49,6 +57,16 @@ class WindowBags:
     finder: WindowFinder
     learn_from: np.ndarray | None = None
     contenders: list[int] | None = None
+    max_rank: int = 1
+    present: float | None = None
+    settings: Settings = field(default_factory=dict)
+
+    def threshold(self, detections: list[np.ndarray]) -> float | None:
+        """Return the score at which a detection counts as the object."""
+        if self.present is None or self.present == np.inf:
+            return self.present
+        best = np.array([rows[0, 4] for rows in detections])[self.learn_from]
+        return self.present * float(np.quantile(best, 0.75))  # the object's, though many lack it
 
     def __repr__(self) -> str:
         return f"WindowBags({len(self.bags)} images)"

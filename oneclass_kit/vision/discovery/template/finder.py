@@ -6,6 +6,7 @@ import numpy as np
 
 from ...._boxes import in_shares, suppress
 from ....io.images import ImageSet
+from ....models.subspace import instance_errors
 from .framing import place
 from .judge import Judge
 from .photo import Photo
@@ -66,8 +67,9 @@ class TemplateFinder:
         order = np.argsort(-self.judge.plausibility(in_shares(boxes, size), bag), kind="stable")
         return boxes[order], bag[order]
 
-    def scores(self, windows: np.ndarray, bag: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    def scores(self, windows: np.ndarray, bag: np.ndarray, components: np.ndarray) -> np.ndarray:
         """Add to each window's plausibility its l1 fit, on the scale of a correlation."""
+        errors = instance_errors(components, bag)
         fit = np.sqrt(np.maximum(1 - errors**2, 0)) - self.judge.handicap(windows)
         return self.judge.plausibility(windows, bag) + L1_SHARE * fit
 

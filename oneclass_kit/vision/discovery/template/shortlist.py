@@ -22,7 +22,8 @@ from .whitening import Whitener
 
 START_SHAPES = ((6, 6), (4, 9), (9, 4))
 GROWTH = (0.1, 0.1, 0.15, 0.2)  # the agreement that a cell needs to belong, step by step
-WEAK_MERIT = 0.26
+CHANCE = 0.26  # in unrelated photographs, the best template's merit is 0.21 to 0.26
+PRESENT = 0.35  # of the usual score; images without the object get about 0.2
 FINE_CELLS = 150
 CLOSE_CALL = 0.02  # Algorithm 1 chooses among the windows this close to the most plausible one
 HINT_MARGIN = 0.06  # of the box on each side, so that the template holds the outline
@@ -37,11 +38,10 @@ def shortlist(
     grow: bool = True,
     tilt: bool = True,
     muffle: bool = True,
-) -> tuple[WindowBags, bool]:
+) -> WindowBags:
     """Learn a template from the images numbered in `teachers`, and shortlist all the images.
 
-    `grow`, `tilt` and `muffle` switch stages off, to show what each one buys. The second result
-    tells whether the template that the search settled on matches only weakly.
+    `grow`, `tilt` and `muffle` switch stages off, to show what each one buys.
     """
     photos = parallel_map(lambda i: Photo.read(images, i), teachers, n_jobs, "Reading")
     whitener = Whitener.fit(
@@ -75,7 +75,8 @@ def shortlist(
         judge=Judge(float(np.median(areas)), vectors, clutter=vectors[:0]),
     )
     found = _scan_all(images, dict(zip(teachers, photos, strict=True)), finder, muffle, n_jobs)
-    return found, grow and not hints and bool(guess.merit()[0] < WEAK_MERIT)
+    by_chance = grow and not hints and guess.merit()[0] < CHANCE
+    return replace(found, learn_from=teachers, present=np.inf if by_chance else PRESENT)
 
 
 def _scan_all(

@@ -1,0 +1,76 @@
+"""Windows round the warm regions of a heat map."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from ..._boxes import grow, in_shares, suppress
+from ..features.resampling import resample
+
+FINE = 4  # regions are cut on a grid this many times finer than the patches
+N_REGIONS = 5  # at each level
+WAIST = 0.2  # a region that narrows by this share of its width may be two objects that touch
+GAP = 0.7  # and one that narrows by this much is no single object
+TAIL = 0.02  # the share of a region's edges that its box leaves out on each side
+SAME_WINDOW = 0.85  # overlap
+
+
+def edge_energy(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return an image's squared gradient, on a grid `FINE` times finer than `shape`."""
+    small = Image.fromarray(pixels).resize((FINE * shape[1], FINE * shape[0]), Image.Resampling.BOX)
+    slopes = np.gradient(np.asarray(small, np.float32), axis=(0, 1))
+    return np.square(slopes).sum(axis=(0, 3)) + 1e-4  # so that a plain region has a box too
+
+
+def warm_regions(
+    heat: np.ndarray, edges: np.ndarray, levels: tuple[float, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Box the heaviest regions above each level in turn. There is always one.
+
+    Returns
+    -------
+    boxes : ndarray of shape (n, 4)
+        In shares of the image's sides.
+    peaks : ndarray of shape (n,)
+        The heat that two patches' worth of each region reach.
+    """
+    fine = resample(heat[None], np.array([0.0, 0.0, *heat.shape[::-1]]), *edges.shape)[0]
+    found, peaks = [], []
+    for level in levels:
+        excess = fine - min(level, fine.max() - 0.05)
+        labels, _ = ndimage.label(excess > 0)
+        places = ndimage.find_objects(labels)
+        for label in np.argsort(-np.bincount(labels.ravel(), excess.ravel())[1:])[:N_REGIONS]:
+            y, x = places[label]
+            for piece in _pieces(labels[y, x] == label + 1, excess[y, x]):
+                found.append(_frame(piece * edges[y, x]) + [x.start, y.start] * 2)
+                peaks.append(np.sort(fine[y, x][piece])[-2 * FINE**2 :][0])
+    boxes = in_shares(grow(np.array(found), 2 * TAIL), fine.shape[::-1]).clip(0, 1)
+    kept = suppress(boxes, -np.arange(len(boxes)), SAME_WINDOW)
+    return boxes[kept], np.array(peaks)[kept]
+
+
+def _pieces(region: np.ndarray, excess: np.ndarray, n_cuts: int = 3) -> list[np.ndarray]:
+    """Return a region, and the pieces into which it falls at its waists, the heavier first."""
+    mass, waists = region * excess, []
+    for axis in (0, 1):
+        width = ndimage.uniform_filter1d(mass.sum(axis=axis), FINE, mode="constant")
+        widest_before = np.maximum.accumulate(width)
+        widest_after = np.maximum.accumulate(width[::-1])[::-1]
+        dip = (np.minimum(widest_before, widest_after) - width) / width.max()
+        waists.append((dip.max(), np.expand_dims(np.arange(len(dip)) < dip.argmax(), axis)))
+    depth, before = max(waists, key=lambda waist: waist[0])
+    if depth < WAIST or n_cuts == 0:
+        return [region]
+    halves = sorted([region & before, region & ~before], key=lambda half: -mass[half].sum())
+    pieces = [piece for half in halves for piece in _pieces(half, excess, n_cuts - 1)]
+    return pieces if depth > GAP else [region, *pieces]
+
+
+def _frame(edges: np.ndarray) -> np.ndarray:
+    """Box most of a region's edges. Heat spills over plain surroundings, and edges do not."""
+    ends = []
+    for profile in (edges.sum(axis=0), edges.sum(axis=1)):
+        running = np.r_[0, profile.cumsum(dtype=float)]
+        ends.append(np.interp([TAIL, 1 - TAIL], running / running[-1], np.arange(len(running))))
+    return np.transpose(ends).ravel()
