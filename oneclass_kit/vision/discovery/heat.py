@@ -14,6 +14,7 @@ from ...models.whitening import principal_axes, unit_rows
 
 TEACHES = 0.65  # an image teaches if its peak has this much of the usual heat
 N_PROBES = 5000  # patches that are matched to every image; a regression extends that to the rest
+LONE = 0.05  # the share of patches, the least like their neighbours, that are never probes
 N_AXES = 96  # along which patches are compared
 RIDGE = 3  # times the mean variance
 N_ROUNDS = 3
@@ -32,7 +33,7 @@ class Heat:
     def __call__(self, grid: np.ndarray) -> np.ndarray:
         """Return the heat of (rows, columns, features) patches."""
         heat = grid @ self.weights + np.float32(self.offset)
-        # The network uses a few lone patches as scratch space. They match in all images.
+        # No patch is hot on its own.
         return np.minimum(heat, ndimage.maximum_filter(heat, footprint=_BESIDE, mode="mirror"))
 
 
@@ -46,7 +47,8 @@ def learn_heat(
     """
     patches = np.vstack([grid.reshape(-1, grid.shape[2]) for grid in grids])
     owner = np.repeat(np.arange(len(grids)), [grid[:, :, 0].size for grid in grids])
-    drawn = rng.permutation(len(patches))[:N_PROBES]
+    support = np.concatenate([_likeness_to_neighbours(grid).ravel() for grid in grids])
+    drawn = rng.permutation(np.flatnonzero(support >= np.quantile(support, LONE)))[:N_PROBES]
     centre = patches[drawn].mean(axis=0)
     axes = principal_axes(patches[drawn] - centre, N_AXES)[1].T
     points = unit_rows(patches @ axes - centre @ axes)
@@ -94,6 +96,13 @@ def ridge_regression(samples: np.ndarray, target: np.ndarray, ridge: float) -> n
 def peak(heat: np.ndarray) -> float:
     """Return the heat that a few patches reach."""
     return float(np.sort(heat, axis=None)[-PEAK:][0])
+
+
+def _likeness_to_neighbours(grid: np.ndarray) -> np.ndarray:
+    """Expose the lone patches that the network uses as scratch space. They match in all images."""
+    padded = np.pad(grid, ((1, 1), (1, 1), (0, 0)), mode="reflect")
+    beside = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
+    return np.einsum("rcf,rcf->rc", grid, beside)
 
 
 def _covered(shape: tuple[int, ...], box: np.ndarray) -> np.ndarray:

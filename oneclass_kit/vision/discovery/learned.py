@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._boxes import grow, in_pixels, in_shares, paired_iou
+from ..._boxes import box_area, grow, in_pixels, in_shares, paired_iou, shared_area
 from ..._parallel import parallel_map
 from ...io.images import ImageSet
 from ...models.whitening import principal_axes, unit_rows
@@ -170,23 +170,28 @@ def _objects(finder: RegionFinder, view: View) -> np.ndarray:
     return rows[rows[:, 4] >= min(PRESENT * rows[0, 4], rows[0, 4]), :4]
 
 
+def _fit_to(hint: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Return the box nearest to a hint: one of `boxes`, or the hull of those inside it."""
+    inside = boxes[shared_area(boxes, hint) > box_area(boxes) / 2]
+    if len(inside):  # something in front may cut the object in two
+        boxes = np.vstack([boxes, np.r_[inside[:, :2].min(axis=0), inside[:, 2:].max(axis=0)]])
+    return boxes[paired_iou(boxes, hint).argmax()]
+
+
 def _agrees(finder: RegionFinder, views: list[View], hints: dict[int, np.ndarray]) -> bool:
     """Tell whether a finder boxes what the hints do, and as a rule nothing else."""
     objects = [_objects(finder, view) for view in views]
-    is_boxed = all(paired_iou(objects[k], box).max() > 0.5 for k, box in hints.items())
+    is_boxed = all(paired_iou(_fit_to(box, objects[k]), box) > 0.5 for k, box in hints.items())
     return is_boxed and bool(np.median([len(boxes) for boxes in objects]) == 1)
 
 
 def _with_extent(
     finder: RegionFinder, views: list[View], hints: dict[int, np.ndarray]
 ) -> RegionFinder:
-    """Widen or narrow all boxes by as much as the hints differ from the finder's own."""
-    ratios = []
-    for k, hint in hints.items():
-        boxes = _objects(finder, views[k])
-        box = boxes[paired_iou(boxes, hint).argmax()]
-        ratios.append((hint[2:] - hint[:2]) / (box[2:] - box[:2]))
-    excess = np.median(ratios, axis=0) - 1
+    """Widen or narrow all boxes by as much as the hints differ from the nearest windows."""
+    wanted = np.array(list(hints.values()))
+    boxes = np.array([_fit_to(box, finder.describe(views[k])[0]) for k, box in hints.items()])
+    excess = np.median((wanted[:, 2:] - wanted[:, :2]) / (boxes[:, 2:] - boxes[:, :2]), axis=0) - 1
     return replace(finder, margins=(excess - excess.clip(-SLOPPY, SLOPPY)) / 2)
 
 
