@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import datasets
+from .._boxes import in_shares
 from ..io.images import Images, load_images
 from ..jobs.discovery import discover_in
 from ..models.one_class_mil import OneClassMIL
@@ -58,17 +59,31 @@ def discovery_steps_table(
 def chooser_boxes(windows: WindowBags, n_jobs: int | None = None) -> dict[str, np.ndarray]:
     """Choose among the same windows in several ways, and return each image's best box by each.
 
-    "Algorithm 1 alone" starts from the search's choice, and may then move to any window.
+    Algorithm 1 starts from the search's choice, at a rank of up to 5. It may then move to any
+    window, or to any good one: one whose score reaches the discovery's threshold.
     """
-    start = [np.arange(len(bag)) == 0 for bag in windows.bags]
-    boxes = {"the search alone": np.array([found[0] for found in windows.windows])}
-    for rank in (1, 5):
-        model = OneClassMIL(max_rank=rank, n_jobs=n_jobs).fit(windows.bags, start=start)
-        chosen = [found[marks] for found, marks in zip(windows.windows, model.labels_, strict=True)]
-        boxes[f"Algorithm 1 alone, rank ≤ {rank}"] = np.vstack(chosen)
+    found, sizes = discover_in(windows, n_jobs=n_jobs), windows.images.sizes
+
+    def by_algorithm_1(threshold: float) -> np.ndarray:
+        offered, bags = [], []
+        for boxes, bag, size in zip(windows.windows, windows.bags, sizes, strict=True):
+            scores = windows.finder.scores(in_shares(boxes, size), bag, found.detector.components)
+            kept = scores >= min(threshold, scores[0])
+            offered.append(boxes[kept])
+            bags.append(bag[kept])
+        start = [np.arange(len(bag)) == 0 for bag in bags]
+        labels = OneClassMIL(n_jobs=n_jobs).fit(bags, start=start).labels_
+        return np.vstack([boxes[marks] for boxes, marks in zip(offered, labels, strict=True)])
+
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # that it is empty
-        boxes["empty subspace"] = discover_in(windows, lam=1e-6, n_jobs=n_jobs).boxes
-    return boxes | {"default": discover_in(windows, n_jobs=n_jobs).boxes}
+        without = discover_in(windows, lam=1e-6, n_jobs=n_jobs)
+    return {
+        "the search alone": np.array([boxes[0] for boxes in windows.windows]),
+        "Algorithm 1, any window": by_algorithm_1(-np.inf),
+        "Algorithm 1, good windows": by_algorithm_1(found.threshold or -np.inf),
+        "empty subspace": without.boxes,
+        "default": found.boxes,
+    }
 
 
 @dataclass(frozen=True, repr=False)
