@@ -99,17 +99,20 @@ class SubspaceFitter:
 
 def _search_lam(instances: np.ndarray, split: RPCAResult, max_rank: int) -> RPCAResult:
     """Step lam away from that of `split`, then bisect, until the rank is 1 to `max_rank`."""
-    too_small, too_large = 0.0, np.inf
+    too_small, too_large, with_rank = 0.0, np.inf, split
     for _ in range(_MAX_LAM_TRIALS):
         if 1 <= split.rank <= max_rank or not instances.any():
             break
-        too_small, too_large = (too_small, split.lam) if split.rank else (split.lam, too_large)
+        if split.rank:
+            too_large, with_rank = split.lam, split
+        else:
+            too_small = split.lam
         if too_small and np.isfinite(too_large):
             lam = (too_small * too_large) ** 0.5
         else:
             lam = split.lam * _LAM_STEP if split.rank else split.lam / _LAM_STEP
         split = rpca(instances, lam, tol=_TOLERANCE, warm_start=split)
-    return split
+    return split if split.rank else with_rank  # the rank may jump from 0 to over the limit
 
 
 def measure_bags(

@@ -149,3 +149,8 @@ def test_a_rho_above_a_bags_size_takes_the_whole_bag(bags):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         fit(**arguments)
+
+
+@pytest.mark.parametrize("size", range(8, 20))
+def test_the_search_for_lam_never_ends_with_an_empty_subspace(size):
+    assert len(fit_subspace(np.eye(size), max_rank=1)[0]) == 1  # all directions are equally strong
