@@ -10,7 +10,7 @@ import pandas as pd
 from .. import datasets
 from .._boxes import in_shares
 from ..io.images import Images, load_images
-from ..jobs.discovery import discover_in
+from ..jobs.discovery import discover_in, salient_if_weak
 from ..models.one_class_mil import OneClassMIL
 from ..results.discovery import Discovery
 from ..vision.discovery.proposals import window_bags
@@ -115,7 +115,9 @@ def rank_discover_rank(images: Images, n_jobs: int | None = None) -> JoinedRanki
     """
     images = load_images(images)
     first = ImageRanker(features="layout", n_jobs=n_jobs).fit(images)
-    windows = window_bags(images[first.keep_], features="hog", n_jobs=n_jobs)
+    windows = salient_if_weak(
+        window_bags(images[first.keep_], features="hog", n_jobs=n_jobs), n_jobs
+    )
     found = discover_in(windows, n_jobs=n_jobs).detect(images)
     crops = [_crop(image, box) for image, box in zip(images, found.boxes, strict=True)]
     second = ImageRanker(features="layout", n_jobs=n_jobs).fit(crops)

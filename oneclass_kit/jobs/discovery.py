@@ -1,9 +1,11 @@
 """Finding the object that a set of photographs share."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
+from .._boxes import box_area, shared_area
 from .._checks import Seed, check_counts
 from ..io.images import Images
 from ..models.subspace import check_subspace_options
@@ -56,7 +58,7 @@ def discover(
     check_counts(rho=rho)  # before the slow part
     check_subspace_options(lam, subspace)
     windows = window_bags(images, recipe, features, hint, random_state=random_state, n_jobs=n_jobs)
-    found = discover_in(windows, rho, lam, subspace, n_jobs=n_jobs)
+    found = discover_in(salient_if_weak(windows, n_jobs), rho, lam, subspace, n_jobs=n_jobs)
     if found.threshold == np.inf:
         rigid = ' that is rigid enough for features="hog"' if features == "hog" else ""
         warnings.warn(
@@ -101,3 +103,17 @@ def discover_in(
         threshold=windows.threshold(detections),
         settings={**windows.settings, "subspace": subspace},
     )
+
+
+def salient_if_weak(windows: WindowBags, n_jobs: int | None = None) -> WindowBags:
+    """Give up a HoG template that matches by chance, if the paper's recipe boxes it with more.
+
+    It is then the one rigid piece of a varying shape.
+    """
+    if windows.settings.get("features") != "hog" or windows.present != np.inf:
+        return windows
+    salient = window_bags(windows.images, "paper", n_jobs=n_jobs)
+    salient = replace(salient, learn_from=windows.learn_from, settings=windows.settings)
+    pieces = np.array([boxes[0] for boxes in windows.windows])
+    inside = shared_area(pieces, discover_in(salient, n_jobs=n_jobs).boxes) / box_area(pieces)
+    return salient if np.median(inside) > 0.6 else windows

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from .. import datasets
 from ..experiments.detection_metrics import best_overlaps
-from ..jobs.discovery import discover_in
+from ..jobs.discovery import discover_in, salient_if_weak
 from ..plots.galleries import outline
 from ..plots.style import GREEN, ORANGE, SKY
 from ..results.discovery import Discovery
@@ -67,7 +67,7 @@ class DiscoveryPanel(Panel):
             images, truth = scenes.images, scenes.boxes
             options.setdefault("features", "hog")
         ready = isinstance(images, WindowBags)
-        self.windows = images if ready else window_bags(images, recipe, **options)
+        self.windows = images if ready else salient_if_weak(window_bags(images, recipe, **options))
         self._truth, self._widths = truth, self.windows.images.sizes[:, 0]
         self._pages = Pages(self.windows.images, rows=2, columns=6)
         self.size = (self.size[0], max(self._pages.size[1], TEMPLATE_SIDE + 40))

@@ -89,8 +89,6 @@ def test_the_printed_solution_passes(check):
 def test_a_stub_with_a_body_takes_the_solution_beneath_it(check):
     cells = LESSONS[check.lesson]
     stub = next(cell for cell in cells[check.position :: -1] if tagged(cell, "exercise")).source
-    if stub.endswith(": ..."):
-        pytest.skip("the stub is on one line")
     end = next(i for i in range(check.position, len(cells)) if tagged(cells[i], "solution"))
     body = re.search(rf"(?s)def {check.function}\(.*?:\n(.*?)```", cells[end].source)[1]
     names = definitions(cells[: end + 1], with_solutions=True)

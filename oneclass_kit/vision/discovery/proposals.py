@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._boxes import box_area, shared_area
 from ..._checks import Seed, as_generator, refuse_unused
 from ...io.images import Images, ImageSet, load_images
-from .choice import choose_windows
 from .learned import region_bags
 from .salient import salient_bags
 from .template.shortlist import shortlist
@@ -74,8 +72,6 @@ def window_bags(
         found = replace(salient_bags(images, n_jobs=n_jobs, **options), learn_from=teachers)
     elif features == "hog":
         found = shortlist(images, teachers, hints, rng, n_jobs, **options)
-        if found.present == np.inf:
-            found = _salient_if_whole(found, n_jobs)
     else:
         refuse_unused("learned features make their own windows", **options)
         model = None if features == "dinov2" else features
@@ -87,14 +83,6 @@ def window_bags(
         "random_state": random_state if isinstance(random_state, int | np.integer) else None,
     }
     return replace(found, settings=settings | options)
-
-
-def _salient_if_whole(rigid: WindowBags, n_jobs: int | None) -> WindowBags:
-    """Prefer the paper's bags if they frame a weak pattern: it is a piece of a varying shape."""
-    salient = replace(salient_bags(rigid.images, n_jobs=n_jobs), learn_from=rigid.learn_from)
-    boxes = np.array([rows[0, :4] for rows in choose_windows(salient, 1, None, "rpca", n_jobs)[1]])
-    pieces = np.array([windows[0] for windows in rigid.windows])
-    return salient if np.median(shared_area(pieces, boxes) / box_area(pieces)) > 0.6 else rigid
 
 
 def _checked_hints(images: ImageSet, hint: Hint) -> dict[int, np.ndarray]:
