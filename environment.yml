@@ -5,9 +5,11 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - anywidget>=0.9.18
   - charset-normalizer>=3.3
   - fastparquet>=2024.11
   - huggingface_hub>=0.30
+  - ipykernel>=6.29,!=7.3.*
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2

@@ -6,6 +6,7 @@ from .junk_share_panel import JunkSharePanel as JunkSharePanel
 from .l1_panel import L1Panel as L1Panel
 from .mil_panel import MILPanel as MILPanel
 from .panel import Panel as Panel
+from .points import Points as Points
 from .ranker_panel import RankerPanel as RankerPanel
 from .rpca_panel import RPCAPanel as RPCAPanel
 from .saliency_panel import SaliencyPanel as SaliencyPanel

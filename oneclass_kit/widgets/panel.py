@@ -1,6 +1,7 @@
 """The base of every panel: controls in, a model and its picture out."""
 
 import base64
+import re
 import threading
 import time
 import warnings
@@ -9,14 +10,17 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import ipywidgets
+from IPython import get_ipython
 from matplotlib.figure import Figure
 from numba.core.event import install_timer
 
 from .canvas import Canvas
 from .controls import Marks, ends, is_same, place
+from .part import Overlay, Part
 from .view import View, still_picture
 
 SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
+ECHO_SECONDS = 0.4  # the time allowed for a value that the browser held back to arrive
 
 
 class Panel:
@@ -27,7 +31,8 @@ class Panel:
     Parameters
     ----------
     controls : dict of str to widget
-        The arguments of `solve`. Any widget with a ``value`` will do.
+        The arguments of `solve`. Any widget with a ``value`` will do. The value of a part,
+        such as `Points`, is data: `solve` gets it, and `params` leaves it out.
     view_only : collection of str
         Controls that change what is shown of the model, and so are not passed to `solve`.
     marks : dict, optional
@@ -37,8 +42,6 @@ class Panel:
 
     Attributes
     ----------
-    model : object
-        What `solve` last returned.
     numbers : dict
         What `measure` last returned.
     widget : ipywidgets.VBox
@@ -66,15 +69,20 @@ class Panel:
         self.controls = dict(controls)
         for control in self.controls.values():
             place(control, control.value)
-        self.model: Any = None
+        self._model: Any = None
         self.numbers: dict[str, Any] = {}
         self._solved_controls = [name for name in controls if name not in view_only]
         self._fixed = dict(fixed or {})
         self._solved_for: list[Any] | None = None
         self._warnings: list[str] = []
-        self._setting = False
+        self._setting = self._updating = False
+        self._quiet_at = 0.0
+        self._parts = {name: c for name, c in self.controls.items() if isinstance(c, Part)}
         self._lock = threading.RLock()  # JupyterLab may deliver a drag while a cell runs
         self._canvas = Canvas(self.size, self.lay_out)
+        for part in self._parts.values():
+            if isinstance(part, Overlay):
+                part.align()
         self._view = View(self.controls, marks or {}, self.size, self.rule_label, self.signs)
         self.widget = self._view.box
         self._update()
@@ -107,14 +115,26 @@ class Panel:
         raise NotImplementedError(f"{self!r} has no selection rule.")
 
     @property
+    def model(self) -> Any:
+        """What `solve` returned for the newest settings. Inside `solve`, the model before."""
+        self._catch_up()
+        return self._model
+
+    @property
     def params(self) -> dict[str, Any]:
         """The current settings, as keyword arguments for the model."""
-        return {name: self.controls[name].value for name in self._solved_controls} | self._fixed
+        self._catch_up()
+        names = (name for name in self._solved_controls if name not in self._parts)
+        return {name: self.controls[name].value for name in names} | self._fixed
 
     @property
     def code(self) -> str:
-        """The line of code that reproduces the model."""
-        return self.reproduce(", ".join(f"{k}={_literal(k, v)}" for k, v in self.params.items()))
+        """The line of code that reproduces the model, with the notebook's name for the panel."""
+        line = self.reproduce(as_arguments(self.params))
+        variables = shell.user_ns.copy() if (shell := get_ipython()) else {}
+        names = (name for name, value in variables.items() if value is self and name[0] != "_")
+        name = next(names, "panel")
+        return re.sub(r"(?:^|(?<=[(\[=*])|(?<=, ))panel(?=\.)", name, line)
 
     @property
     def png(self) -> bytes:
@@ -126,7 +146,9 @@ class Panel:
         for name, value in values.items():
             if name not in self.controls:
                 raise ValueError(f"{self!r} has no control {name!r}. Use {list(self.controls)}.")
-            if hasattr(self.controls[name], "max"):
+            if name in self._parts:
+                self._parts[name].checked(value)
+            elif hasattr(self.controls[name], "max"):
                 low, high = ends(self.controls[name])
                 if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
                     raise ValueError(f"{name}={value} is off its slider: use {low:g} to {high:g}.")
@@ -174,8 +196,18 @@ class Panel:
                 return
             if "value" in change.owner._property_lock:  # ipywidgets' sign of a browser's change
                 self._without_raising(self._update)
+                self._quiet_at = time.monotonic() + ECHO_SECONDS
             else:
                 self._update()
+
+    def _catch_up(self) -> None:
+        """Let a cell wait for the update under way, and for any value held back behind it."""
+        while True:
+            with self._lock:
+                wait = self._quiet_at - time.monotonic()
+                if self._updating or wait <= 0:
+                    return
+            time.sleep(wait)
 
     @contextmanager
     def _without_updating(self) -> Iterator[None]:
@@ -194,19 +226,23 @@ class Panel:
     def _update(self) -> None:
         self._view.show_working()
         values = [self.controls[name].value for name in self._solved_controls]
+        data = {k: part.value for k, part in self._parts.items() if k in self._solved_controls}
+        self._updating = True
         try:
             if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
                 self._show()
                 return
             with self._pacing():
                 with warnings.catch_warnings(record=True) as caught:
-                    self.model = self.solve(**self.params)
+                    self._model = self.solve(**self.params, **data)
                 self._solved_for = values
                 self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
                 self._show()
         except BaseException as error:
             self._view.show_error(error)
             raise
+        finally:
+            self._updating = False
 
     def _show(self) -> None:
         self.numbers = self.measure(self.model)
@@ -224,18 +260,30 @@ class Panel:
             if self.controls[name].has_trait("continuous_update"):
                 self.controls[name].continuous_update = quick
 
+    def _sliders(self) -> dict[str, ipywidgets.ValueWidget]:
+        return {name: c for name, c in self.controls.items() if name not in self._parts}
+
+    def _caption(self) -> dict[str, Any]:
+        return {c.description: c.value for c in self._sliders().values()} | self.numbers
+
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(self.controls)})"
+        return f"{type(self).__name__}({', '.join(self._sliders())})"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        settings = {control.description: control.value for control in self.controls.values()}
-        still = base64.b64encode(still_picture(self.png, settings | self.numbers)).decode()
+        self._view.show_code(self.code)  # by now the panel has its name
+        below = [still for part in self._parts.values() if (still := part.still())]
+        still = base64.b64encode(still_picture(self.png, below, self._caption())).decode()
         live = self.widget._repr_mimebundle_(**options)
         return live | {"text/plain": repr(self), "image/png": still}
 
 
+def as_arguments(params: Mapping[str, Any]) -> str:
+    """Write `params` as the keyword arguments of a call."""
+    return ", ".join(f"{name}={_literal(name, value)}" for name, value in params.items())
+
+
 def _literal(name: str, value: Any) -> str:
-    """Write a plain value as Python does, and data or a function by the argument's name."""
+    """Write a plain value as Python does, and say where to find data or a function."""
     if isinstance(value, float):
         return f"{value:.6g}"
-    return repr(value) if isinstance(value, int | str | None) else name
+    return repr(value) if isinstance(value, int | str | None) else f"panel.params[{name!r}]"

@@ -1,5 +1,6 @@
 """The sphere around some rows, with sliders for ν and σ²."""
 
+from copy import copy
 from os import PathLike
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..plots.style import BLUE, ORANGE
 from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import Bitmap, legend_above
 from .panel import Panel
+from .points import Points
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
 
 Sphere = SVDD | TrimmedSVDD
@@ -38,6 +40,9 @@ STYLES: dict[str, dict[str, Any]] = {
 class SVDDPanel(Panel):
     """Enclose most rows in a sphere. Two columns show its boundary, and more a projection.
 
+    Up to 3,000 rows of two unscaled columns are also the control ``points``: add, drag and
+    remove them on the picture. The array that you gave is left as it is.
+
     Parameters
     ----------
     X : array of shape (n, d), data frame, Table or path of a table, optional
@@ -55,7 +60,9 @@ class SVDDPanel(Panel):
     ----------
     model : SVDD or TrimmedSVDD
     X : ndarray
-        The rows that it was fitted on, after scaling.
+        The rows that it was fitted on, after scaling or editing.
+    table : Table or None
+        The table, if the panel is that of `find_outliers`.
     """
 
     size = (860, 330)
@@ -72,12 +79,12 @@ class SVDDPanel(Panel):
     ) -> None:
         is_table = isinstance(X, str | PathLike) or hasattr(X, "columns")
         self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
-        self._labels, self._table = ["first column", "second column"], None
+        self._labels, self.table = ["first column", "second column"], None
         X = _crescents() if X is None else X
         own_sigma2 = None
         if self._scaled and kernel == "rbf":
-            self._table, detector = load_table(X, allow_missing=True), OutlierDetector()
-            features = detector.fit_transform(self._table)
+            self.table, detector = load_table(X, allow_missing=True), OutlierDetector()
+            features = detector.fit_transform(self.table)
             varies = np.ptp(features, axis=0) > 0
             X, own_sigma2 = features[:, varies | ~varies.any()], detector.sigma2_
             self._labels, self.signs = list(detector.get_feature_names_out()[varies]), {}
@@ -103,6 +110,9 @@ class SVDDPanel(Panel):
                 if len(self.X) <= MOST_ROWS_FOR_MARK:
                     chosen = models.paper_sigma2_rule(self.X, nu, kernel)
                     marks["sigma2"][f"paper 2's rule at ν = {nu:g}"] = chosen.sigma2
+        self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
+        if self._has_boundary and not self._scaled and len(self.X) <= MOST_DOTS:
+            controls["points"] = Points(self.X)
         super().__init__(controls, marks=marks, fixed={} if own_sigma2 else {"kernel": kernel})
 
     @property
@@ -114,10 +124,11 @@ class SVDDPanel(Panel):
     def lay_out(self, figure: Figure) -> None:
         self._map, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
         lay_out_distances(self._distances)
-        shown = [key for key in STYLES if self._table is None or key != "on the sphere"]
+        shown = [key for key in STYLES if self.table is None or key != "on the sphere"]
         legend_above(self._map, {key: STYLES[key] for key in shown})
-        kernel, n = self._tuner.distances.kernel, len(self.X)
-        self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
+        n = len(self.X)
+        if "points" in self.controls:
+            self.controls["points"].lie_on(self._map)
         if self._has_boundary:
             self._points, labels = self.X, self._labels
         elif min(self.X.shape) < 2:
@@ -134,9 +145,14 @@ class SVDDPanel(Panel):
         if self._has_boundary and 0.2 < np.divide(*np.ptp(self.X, axis=0) + 1e-300) < 5:
             self._map.set_aspect("equal", adjustable="datalim")  # so that a circle is round
 
-    def solve(self, nu: float, kernel: str = "rbf", sigma2: float | None = None) -> Sphere:
-        if self._table is None:
-            return self._tuner.fit(nu, sigma2)
+    def solve(
+        self, nu: float, kernel: str = "rbf", sigma2: float | None = None, points: Any = None
+    ) -> Sphere:
+        if points is not None and not np.array_equal(points, self.X):
+            self._tuner = SVDDTuner(points, kernel)
+            self.X = self._points = self._tuner.distances.X
+        if self.table is None:
+            return copy(self._tuner).fit(nu, sigma2)  # a copy forgets the path of the drag
         return TrimmedSVDD(nu, sigma2, core_share=CORE_SHARE).fit(self.X)
 
     def draw(self, model: Sphere) -> None:
@@ -155,9 +171,9 @@ class SVDDPanel(Panel):
         return shares(model.outside_fraction_, model.nu, model.support_fraction_)
 
     def reproduce(self, arguments: str) -> str:
-        if self._table is not None:
-            return f"ok.find_outliers(table, {arguments})"
-        return f"ok.SVDD({arguments}).fit({'panel.X' if self._scaled else 'X'})"
+        if self.table is not None:
+            return f"ok.find_outliers(panel.table, {arguments})"
+        return f"ok.SVDD({arguments}).fit(panel.X)"
 
     def rule(self) -> dict[str, Any]:
         chosen = models.select_svdd(self.X, kernel=self.model.kernel, nus=[self.model.nu])

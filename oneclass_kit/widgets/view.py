@@ -2,16 +2,17 @@
 
 import io
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 
 from ..plots.galleries import LINE_HEIGHT, font
 from .canvas import to_png
 from .controls import Marks, ruler
+from .part import Overlay, Part
 
 # Text takes the theme's colours. "Working" fades in late, so a quick update never shows it.
 CSS = """<style>
@@ -21,6 +22,7 @@ CSS = """<style>
 .ok-panel .widget-slider .slider-container { margin: 0 10px; }
 .ok-panel .noUi-handle:focus { outline: 2px solid var(--jp-brand-color1, #0072B2); }
 .ok-panel .widget-html-content { min-width: 0; line-height: 1.5; }
+.ok-stage { position: relative; }
 .ok-ruler { margin: -4px 86px 2px 102px; font-size: 11px; line-height: 14px; }
 .ok-ruler div { position: relative; height: 14px; }
 .ok-ruler i { position: absolute; top: 2px; height: 10px; min-width: 3px; background: #56B4E9; }
@@ -46,9 +48,14 @@ class View:
         signs: Mapping[str, str],
     ) -> None:
         self._signs = {name: f"<span>{escape(sign)}</span>" for name, sign in signs.items()}
-        rows = []
+        rows, overlays, below = [], [], []
         for name, control in controls.items():
-            rows.append(control)
+            if isinstance(control, Overlay):
+                overlays.append(control)
+            elif isinstance(control, Part):
+                below.append(control)
+            else:
+                rows.append(control)
             if name in marks:
                 rows.append(ipywidgets.HTML(ruler(control, marks[name])))
         self.button = ipywidgets.Button(
@@ -57,11 +64,13 @@ class View:
         self.status = ipywidgets.HTML().add_class("ok-status")
         self.numbers = ipywidgets.HTML().add_class("ok-numbers")
         self.picture = ipywidgets.Image(format="png", width=size[0], layout={"margin": "0"})
+        stage = ipywidgets.VBox([self.picture, *overlays], layout={"margin": "0"})
+        stage.add_class("ok-stage")
         self.code = ipywidgets.HTML()
         style = ipywidgets.HTML(CSS, layout={"display": "none"})
         footer = ipywidgets.HBox([self.button, self.status] if rule_label else [self.status])
         self.box = ipywidgets.VBox(
-            [style, *rows, self.numbers, self.picture, self.code, footer],
+            [style, *rows, self.numbers, stage, *below, self.code, footer],
             layout={"max_width": f"{size[0]}px"},
         ).add_class("ok-panel")
 
@@ -81,11 +90,16 @@ class View:
             + f"<span>{escape(name)} <b>{escape(as_text(value))}</b></span>"
             for name, value in numbers.items()
         )
-        self.code.value = f"<code>{escape(code)}</code>" if code else ""
+        self.show_code(code)
         self.status.value = escape(" ".join(notes))
 
+    def show_code(self, code: str) -> None:
+        self.code.value = f"<code>{escape(code)}</code>" if code else ""
+
     def close(self) -> None:
-        for widget in (*self.box.children, self.button, self.status, self.box):
+        widgets = [self.box, self.button]
+        for widget in widgets:
+            widgets += getattr(widget, "children", ())
             widget.close()
 
 
@@ -94,11 +108,15 @@ def as_text(value: Any) -> str:
     return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
-def still_picture(png: bytes, values: Mapping[str, Any]) -> bytes:
-    """Write `values` under a picture, for readers who see no widgets."""
+def still_picture(png: bytes, below: Sequence[Image.Image], values: Mapping[str, Any]) -> bytes:
+    """Put more pictures and then `values` under a picture, for readers who see no widgets."""
     picture = Image.open(io.BytesIO(png))
     caption = "     ".join(f"{k} {as_text(v)}".replace(" ", "\xa0") for k, v in values.items())
     lines = textwrap.wrap(caption, picture.width // 7)
-    still = ImageOps.expand(picture, (0, 0, 0, LINE_HEIGHT * len(lines) + 8), "white")
-    ImageDraw.Draw(still).text((8, picture.height), "\n".join(lines), "black", font())
+    height = picture.height + sum(part.height for part in below) + LINE_HEIGHT * len(lines) + 8
+    still, top = Image.new("RGB", (picture.width, height), "white"), 0
+    for part in (picture, *below):
+        still.paste(part, (0, top))
+        top += part.height
+    ImageDraw.Draw(still).text((8, top), "\n".join(lines), "black", font())
     return to_png(still, compression=9)

@@ -62,7 +62,7 @@ def test_dragging_a_lessons_slider_changes_its_picture(lesson, labels, lab_folde
     page = run_notebook(next(lab_folder.glob(f"{lesson}_*.ipynb")).name)
     for label in labels.split():
         panel = page.locator(f".ok-panel:has(.widget-label:text-is('{label}'))").first
-        picture = panel.locator("img")
+        picture = panel.locator(".ok-stage img")
         pixels, source = picture.screenshot(), picture.get_attribute("src")
         height = picture.bounding_box()["height"]
         drag(slider_in(panel, label), 0.8)
@@ -109,7 +109,7 @@ def test_every_panel_fits_in_both_themes(lab_folder, run_notebook, tmp_path):
     names = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
     sources = ["import oneclass_kit as ok", *(f"ok.widgets.{name}()" for name in names)]
     page = run_notebook(write_notebook(lab_folder / "panels.ipynb", sources))
-    expect(page.locator(".ok-panel img")).to_have_count(len(names))
+    expect(page.locator(".ok-stage img")).to_have_count(len(names))
     folder = Path(os.environ.get("SCREENSHOTS", tmp_path))
     is_cut_off = "elements => elements.filter(e => e.scrollWidth > e.clientWidth + 1).length"
     for theme in ("Dark", "Light"):

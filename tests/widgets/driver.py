@@ -4,12 +4,15 @@ import gc
 
 from oneclass_kit.widgets import Panel
 from oneclass_kit.widgets.controls import ends
+from oneclass_kit.widgets.part import Part
 
 
 def drive(panel):
     """Fail unless each control gives another picture at its lowest than at its highest."""
     start = {name: control.value for name, control in panel.controls.items()}
     for name, control in panel.controls.items():
+        if isinstance(control, Part):
+            continue
         pictures = []
         for value in ends(control):
             control.value = value

@@ -1,0 +1,107 @@
+"""The parts, under a real mouse and keyboard."""
+
+import os
+from pathlib import Path
+
+import nbformat
+import pytest
+
+pytestmark = pytest.mark.browser
+expect = pytest.importorskip("playwright.sync_api").expect
+
+ASK = """async (code) => {
+    const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    const reply = await kernel.requestExecute({code: "", user_expressions: {code}}).done;
+    const answer = reply.content.user_expressions.code;
+    return answer.data?.["text/plain"] ?? answer.evalue;
+}"""
+
+
+@pytest.fixture
+def show(lab_folder, run_notebook, request, tmp_path):
+    """Return a function that shows the `panel` which some code makes. Keep its last looks."""
+    pages = []
+
+    def run(source):
+        source = f"import numpy as np\nimport oneclass_kit as ok\n{source}\npanel"
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, lab_folder / f"{request.node.name}.ipynb")
+        pages.append(run_notebook(f"{request.node.name}.ipynb"))
+        pages[0].set_viewport_size({"width": 1280, "height": 1500})
+        return pages[0]
+
+    yield run
+    for page in pages:
+        for theme in ("JupyterLab Dark", "JupyterLab Light"):
+            change = "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})"
+            page.evaluate(change, theme)
+            expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+            expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+            name = f"{request.node.name}-{theme.split()[1].lower()}.png"
+            folder = Path(os.environ.get("SCREENSHOTS", tmp_path))
+            page.locator(".ok-panel").screenshot(path=folder / name)
+
+
+def holds(page, claim):
+    """Wait until the kernel finds `claim` true."""
+    for _ in range(100):
+        if (answer := page.evaluate(ASK, f"bool({claim})")) == "True":
+            return
+        page.wait_for_timeout(200)
+    pytest.fail(f"{claim} is {answer}")
+
+
+def at(element, across, down):
+    element.scroll_into_view_if_needed()
+    box = element.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def test_points(show):
+    page = show("panel = ok.widgets.SVDDPanel()")
+    surface, picture = page.locator(".ok-surface"), page.locator(".ok-stage img")
+
+    def lies_under(x, y):
+        """Matplotlib draws the last point at this pixel of the page."""
+        left, bottom = at(picture, 0, 1)
+        zoom = 860 / picture.bounding_box()["width"]
+        pixel = [zoom * (x - left), zoom * (bottom - y)]
+        holds(page, f"np.allclose(panel._map.transData.transform(panel.X[-1]), {pixel}, atol=2)")
+
+    page.mouse.click(*at(surface, 0.05, 0.05))
+    lies_under(*at(surface, 0.05, 0.05))
+    page.mouse.down()
+    page.mouse.move(*at(surface, 0.95, 0.9), steps=30)
+    page.mouse.up()
+    lies_under(*at(surface, 0.95, 0.9))
+    holds(page, "len(panel.model.alpha_) == 161 and panel.model.alpha_[-1] > 0")
+    page.keyboard.down("Shift")
+    page.mouse.click(*at(surface, 0.95, 0.9))
+    page.keyboard.up("Shift")
+    holds(page, "len(panel.X) == 160")
+
+    press(page, "Shift+ArrowUp Enter Shift+ArrowLeft")
+    lies_under(*at(surface, 0.85, 0.8))
+    press(page, "Delete n Delete")
+    holds(page, "len(panel.X) == 159")
+
+
+def test_an_export_while_working_has_the_newest_setting(show):
+    page = show(
+        "import time\n"
+        "class Slow(ok.widgets.Panel):\n"
+        "    lay_out = draw = lambda self, _: None\n"
+        "    solve = lambda self, x: time.sleep(1.5) or x\n"
+        "slow = panel = Slow({'x': ok.widgets.slider('x', 0, 0, 9)})"
+    )
+    expect(page.locator(".ok-panel code")).to_have_text("slow.solve(x=0)")
+    page.locator(".noUi-handle").press("ArrowRight")
+    expect(page.locator(".ok-status")).to_contain_text("Working")
+    press(page, "ArrowRight")
+    assert page.evaluate(ASK, "panel.model, panel.params") == "(2, {'x': 2})"
