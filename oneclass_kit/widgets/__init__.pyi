@@ -2,6 +2,7 @@ from .bag_classifier_panel import BagClassifierPanel as BagClassifierPanel
 from .controls import log_slider as log_slider
 from .controls import slider as slider
 from .discovery_panel import DiscoveryPanel as DiscoveryPanel
+from .gallery import Gallery as Gallery
 from .junk_share_panel import JunkSharePanel as JunkSharePanel
 from .l1_panel import L1Panel as L1Panel
 from .mil_panel import MILPanel as MILPanel

@@ -3,30 +3,35 @@
 from copy import copy
 from typing import Any
 
+import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from .. import datasets
 from ..io.images import load_images
 from ..plots.style import BLUE, ORANGE
+from ..results.display import page_count, page_of
 from ..results.ranking import Ranking
 from ..vision.ranking.ranker import ImageRanker
-from .canvas import axes_at, legend_above
+from .canvas import legend_above
 from .controls import is_same, slider
-from .pages import Pages
-from .panel import Panel
+from .gallery import Gallery
+from .panel import Panel, as_arguments
 from .sphere import nu_slider, sigma2_slider
 
-CURVE_HEIGHT = 120
+VERDICTS = {"keep": BLUE, "DROP": ORANGE}
+LABELS = ("good", "junk")
 SMALLEST_NU = 1e-4  # stands for an estimate of 0
 
 
 class RankerPanel(Panel):
     """Rank images, the most typical first. Their features are computed once.
 
-    Scores change their scale with ν and σ², so moving either puts the threshold back where the
-    ranker would cut.
+    The gallery opens at the cut. Mark images in it as good or junk, and their look-alikes follow;
+    from code, ``panel.set(marks={"a.jpg": "junk"})``. The paper's recipe takes no marks.
+
+    Scores change with ν, σ² and the marks, so each puts the threshold back where the ranker
+    would cut.
 
     Parameters
     ----------
@@ -45,6 +50,7 @@ class RankerPanel(Panel):
     model : ImageRanker
     """
 
+    size = (860, 130)
     rule_label = "Use the ranker's own ν and σ²"
 
     def __init__(
@@ -61,11 +67,10 @@ class RankerPanel(Panel):
             images = datasets.contaminated_category(48).images
             options = ({"features": "layout"} if recipe == "best" else {}) | options
         self.images = load_images(images)
-        self._has_background = background is not None
+        self.background = background
         self._first = ImageRanker(recipe=recipe, **options)
         self._first.fit(self.images, background=background)
-        self._pages = Pages(self.images, rows=2, columns=8)
-        self.size = (self.size[0], self._pages.size[1] + CURVE_HEIGHT)
+        self.gallery = Gallery(self.images, LABELS if recipe == "best" else (), VERDICTS)
         self._own_nu = max(self._first.nu_, SMALLEST_NU)
         chosen = self.rule()
         controls = {
@@ -76,17 +81,22 @@ class RankerPanel(Panel):
             "threshold": slider("threshold", 0.0, 0.0, 1.0),
         }
         controls["threshold"].readout_format = ".5g"  # scores may differ only in late digits
+        if self.gallery.n_pages > 1:
+            controls["page"] = slider("page", 1, 1, self.gallery.n_pages)
         super().__init__(
-            controls | self._pages.controls,
+            controls | {"marks": self.gallery},
             view_only=["threshold", "page"],
             marks={name: {"the ranker's own": value} for name, value in chosen.items()},
             fixed={"recipe": recipe} | options,
         )
+        if "page" in controls:
+            ipywidgets.link((controls["page"], "value"), (self.gallery, "page"))
+            self.set(page=self.gallery.bookmarks["Go to the cut"])
 
     @property
     def threshold(self) -> float:
         """The lowest score that is kept."""
-        value, own = self.controls["threshold"].value, self.model.threshold_
+        own, value = self.model.threshold_, self.controls["threshold"].value
         return own if is_same(value, own) else value
 
     @property
@@ -95,19 +105,18 @@ class RankerPanel(Panel):
         return Ranking.of(self.images, self.model.with_threshold(self.threshold))
 
     def lay_out(self, figure: Figure) -> None:
-        self._curve = axes_at(figure, 60, 22, self.size[0] - 75, CURVE_HEIGHT - 66)
+        self._curve = figure.subplots()
         self._curve.set(xlim=(0.5, len(self.images) + 0.5), ylim=(-0.1, 1.1))
         self._curve.set_yticks([0, 1], ["lowest", "best"])
         self._curve.set_xlabel("rank (shaded: this page)", labelpad=1)
         key = {"scores kept": {"color": BLUE}, "scores dropped": {"color": ORANGE}}
         legend_above(self._curve, key)
-        self._gallery = axes_at(figure, 6, CURVE_HEIGHT, *self._pages.size)
-        self._gallery.set_axis_off()
 
-    def solve(self, nu: float, sigma2: float, **options: Any) -> ImageRanker:
-        model = self._first
+    def solve(self, nu: float, sigma2: float, marks: dict[str, str], **options: Any) -> ImageRanker:
+        model = copy(self._first)
         if not (is_same(nu, self._own_nu) and is_same(sigma2, model.sigma2_)):
-            model = copy(model).set_params(nu=nu, sigma2=sigma2).refit()
+            model.set_params(nu=nu, sigma2=sigma2)
+        model.refit(*([name for name in marks if marks[name] == kind] or None for kind in LABELS))
         scores = model.scores_[~model.blank_]
         low, high = min(scores.min(), model.threshold_), max(scores.max(), model.threshold_)
         margin = (high - low) / 100 or 1e-6
@@ -119,27 +128,30 @@ class RankerPanel(Panel):
         order, kept = ranking.order, ranking.kept
         ranks = 1 + np.arange(len(order))
         heights = np.interp(model.scores_[order], (control.min, control.max), (0, 1))
-        on_page = self._pages.shown(ranks)
+        page = self.controls["page"].value if "page" in self.controls else 1
+        on_page = page_of(ranks, page, self.gallery.per_page)[0]
         self._curve.axvspan(on_page[0] - 0.5, on_page[-1] + 0.5, fc="k", alpha=0.1)
         for rows, color in ((kept[order], BLUE), (~kept[order], ORANGE)):
             self._curve.plot(ranks[rows], heights[rows], ".", color=color)
 
-        shown = self._pages.shown(order)
-        tiles = [self._pages.tile(i) if kept[i] else _faded(self._pages.tile(i)) for i in shown]
-        remarks = [f"{rank}. {'keep' if kept[order[rank - 1]] else 'DROP'}" for rank in on_page]
-        self._pages.draw(self._gallery, shown, tiles, remarks)
+        verdicts = np.where(kept, *VERDICTS).tolist()
+        captions = [f"{at + 1}. {v}" for at, v in zip(order.argsort(), verdicts, strict=True)]
+        self.gallery.show(order, captions, verdicts)
+        first_dropped = min(int(kept.sum()) + 1, len(kept))
+        self.gallery.bookmarks = {"Go to the cut": page_count(first_dropped, self.gallery.per_page)}
 
     def measure(self, model: ImageRanker) -> dict[str, Any]:
         kept = self.result.kept
         return {"kept": int(kept.sum()), "share dropped": float(np.mean(~kept))}
 
     def reproduce(self, arguments: str) -> str:
-        data = "images, background=background" if self._has_background else "images"
-        return f"ok.ImageRanker({arguments}).fit({data}).scores_ >= {self.threshold:.9g}"
+        # Until a slider moves, the ranker makes its own choices, and the line leaves them to it.
+        arguments = as_arguments(self.params | {"nu": self.model.nu, "sigma2": self.model.sigma2})
+        data = ["panel.images"] + ["background=panel.background"] * (self.background is not None)
+        data += [f"{kind}=panel.model.examples_[{kind!r}]" for kind in self.model.examples_]
+        fit = f"ok.ImageRanker({arguments}).fit({', '.join(data)})"
+        is_own = self.threshold == self.model.threshold_
+        return f"{fit}.keep_" if is_own else f"{fit}.scores_ >= {self.threshold:.9g}"
 
     def rule(self) -> dict[str, Any]:
         return {"nu": self._own_nu, "sigma2": self._first.sigma2_}
-
-
-def _faded(tile: Image.Image) -> Image.Image:
-    return Image.blend(tile, Image.new("RGB", tile.size, "white"), 0.5)

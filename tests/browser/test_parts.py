@@ -5,6 +5,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from PIL import Image
+
+import oneclass_kit as ok
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -105,3 +108,34 @@ def test_an_export_while_working_has_the_newest_setting(show):
     expect(page.locator(".ok-status")).to_contain_text("Working")
     press(page, "ArrowRight")
     assert page.evaluate(ASK, "panel.model, panel.params") == "(2, {'x': 2})"
+
+
+def test_gallery(show, tmp_path):
+    ending = "_20240312_101598_HDR_猫_قطة_<img src=x>.png"
+    (tmp_path / "images").mkdir()
+    for index, image in enumerate(ok.datasets.contaminated_category(30).images):
+        Image.fromarray(image).resize((400, 400)).save(tmp_path / "images" / f"IMG{index}{ending}")
+    page = show(f"panel = ok.widgets.RankerPanel({str(tmp_path / 'images')!r}, features='layout')")
+    tiles, dialog = page.locator(".ok-tiles figure"), page.locator(".ok-gallery dialog")
+    expect(page.locator(".ok-tiles")).to_contain_text("DROP")
+    assert all(name.endswith(ending) for name in page.locator(".ok-name").all_inner_texts())
+
+    def has_verdict(name, verdict):
+        holds(page, f"panel.result.kept[panel.images.names.index({name!r})] == {verdict}")
+
+    dropped = tiles.filter(has_text="DROP").first
+    name = dropped.locator(".ok-name").inner_text()
+    dropped.get_by_role("button", name="good", exact=True).click()
+    has_verdict(name, True)
+
+    tiles.first.locator("img").click()
+    expect(dialog.locator("img")).to_have_js_property("naturalWidth", 400)
+    press(page, "Escape PageUp PageUp")
+    expect(dialog).to_be_hidden()
+    expect(tiles.first).to_contain_text("1. keep")
+    holds(page, "panel.controls['page'].value == 1")
+    name = tiles.nth(7).locator(".ok-name").inner_text()
+    press(page, "ArrowRight ArrowDown 2")
+    has_verdict(name, False)
+    page.get_by_role("button", name="Go to the cut").click()
+    expect(page.locator(".ok-tiles")).to_contain_text("DROP")

@@ -1,10 +1,13 @@
 """The parts, from code, alone and in the panels that use them."""
 
+import base64
+import io
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import oneclass_kit as ok
 
@@ -35,3 +38,38 @@ def test_bad_points_move_nothing(points):
     with pytest.raises(ValueError, match="points"):
         panel.set(nu=0.5, points=points)
     assert panel.params["nu"] == 0.1
+
+
+def test_marks_change_the_ranking_that_is_exported():
+    images = ok.datasets.contaminated_category(30).images
+    panel = ok.widgets.RankerPanel(images, features="layout")
+    before = panel.result
+    order, n_kept = before.order, before.kept.sum()
+    assert order[n_kept] in [tile["index"] for tile in panel.gallery.tiles]
+    junk, good = (before.names[index] for index in order[[n_kept - 1, n_kept]])
+    panel.set(marks={junk: "junk", good: "good"})
+    assert panel.result.kept[order[[n_kept - 1, n_kept]]].tolist() == [False, True]
+    cold = ok.rank_images(before, good=[good], junk=[junk])
+    np.testing.assert_array_equal(panel.result.kept, cold.kept)
+    np.testing.assert_array_equal(eval(panel.code), cold.kept)
+    assert "marks" not in panel.params
+    panel.set(marks={}, page=1)
+    np.testing.assert_array_equal(panel.result.scores, before.scores)
+    assert [tile["index"] for tile in panel.gallery.tiles] == order[:12].tolist()
+    still = Image.open(io.BytesIO(base64.b64decode(panel._repr_mimebundle_()["image/png"])))
+    assert np.mean(np.asarray(still)[panel.size[1] :] < 250) > 0.4  # mostly images, not paper
+
+
+def test_a_gallery_pages_draws_boxes_and_refuses_strange_marks():
+    gallery = ok.widgets.Gallery(
+        [np.full((40, 80, 3), i, np.uint8) for i in range(8)], ["a"], rows=1
+    )
+    gallery.show(range(7, -1, -1), boxes={"found": [[20, 10, 60, 30]] + [None] * 7})
+    gallery.page = 2
+    assert [tile["boxes"]["found"] for tile in gallery.tiles] == [[], [[20, 10, 60, 30]]]
+    assert (np.asarray(gallery.still()) == (0, 114, 178)).all(axis=2).any()
+    for marks in ({"nobody": "a"}, {gallery.images.names[0]: "b"}):
+        with pytest.raises(ValueError, match="named|marked"):
+            gallery.value = marks
+    with pytest.raises(ValueError, match="no page 3"):
+        gallery.page = 3

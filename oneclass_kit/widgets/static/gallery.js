@@ -1,0 +1,124 @@
+// Names and captions are the user's text: they go into the page only as text nodes.
+
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function render({ model, el }) {
+  const get = (name) => model.get(name);
+  const save = (name, value) => {
+    model.set(name, value);
+    model.save_changes();
+  };
+  const markOf = (name) => (Object.hasOwn(get("value"), name) ? get("value")[name] : null);
+  const turnTo = (page) => save("page", Math.min(Math.max(page, 1), get("n_pages")));
+  const bar = make("div", { className: "ok-bar" });
+  const grid = make("div", { className: "ok-tiles", onkeydown: onKey });
+  const dialog = make("dialog", { onclick: () => dialog.close() });
+  const keys = get("labels").map((label, i) => `${i + 1} marks ${label}, `);
+  const help = `Click to enlarge. Keys: arrows move, Enter enlarges, ${keys.join("")}
+    Page Up and Page Down turn the page.`;
+  el.classList.add("ok-gallery");
+  el.setAttribute("data-lm-suppress-shortcuts", "");
+  el.append(bar, grid, make("div", { className: "ok-bar ok-help" }, help), dialog);
+
+  function toggle(name, label) {
+    const others = Object.entries(get("value")).filter(([other]) => other !== name);
+    save("value", Object.fromEntries(markOf(name) === label ? others : [...others, [name, label]]));
+  }
+
+  function picture({ index, name, size: [width, height], boxes }) {
+    const image = make("img", { src: get("sources")[index], alt: name });
+    const frame = make("span", { className: "ok-frame" }, image);
+    frame.style.setProperty("--ratio", width / height);
+    for (const [kind, rows] of Object.entries(boxes)) {
+      for (const [x1, y1, x2, y2] of rows) {
+        const box = make("i", { title: kind });
+        const sides = [y1 / height, 1 - x2 / width, 1 - y2 / height, x1 / width];
+        box.style.inset = sides.map((share) => `${100 * Math.max(share, 0)}%`).join(" ");
+        box.style.borderColor = get("legend")[kind];
+        frame.append(box);
+      }
+    }
+    return frame;
+  }
+
+  function enlarge(tile) {
+    dialog.dataset.index = tile.index;
+    const name = make("bdi", {}, tile.name);
+    dialog.replaceChildren(picture(tile), make("p", {}, name, " ", tile.caption));
+    dialog.append(make("button", {}, "Close"));
+    dialog.showModal();
+    model.send({ index: tile.index });
+  }
+
+  function figure(tile) {
+    const open = make("button", { className: "ok-open", onclick: () => enlarge(tile) });
+    open.append(picture(tile));
+    const marks = get("labels").map((label) => {
+      const ariaPressed = String(markOf(tile.name) === label);
+      const onclick = () => toggle(tile.name, label);
+      return make("button", { ariaPressed, onclick, tabIndex: -1 }, label);
+    });
+    const name = make("div", { className: "ok-name", dir: "auto" }, tile.name);
+    const caption = make("figcaption", {}, make("b", {}, tile.caption), name);
+    const element = make("figure", {}, open, make("div", {}, ...marks), caption);
+    element.style.borderColor = get("legend")[tile.kind] ?? "transparent";
+    return element;
+  }
+
+  function onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const at = [...grid.children].indexOf(event.target.closest("figure"));
+    const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    const turn = { PageUp: -1, PageDown: 1 }[event.key];
+    const label = /^\d$/.test(event.key) && get("labels")[event.key - 1];
+    if (step) grid.children[at + step]?.firstChild.focus();
+    else if (turn) turnTo(get("page") + turn);
+    else if (label) toggle(get("tiles")[at].name, label);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  // The focus stays at its place, so that the keyboard can work through a page.
+  function refill(parent, children) {
+    const at = [...parent.querySelectorAll("button")].indexOf(document.activeElement);
+    parent.replaceChildren(...children);
+    const buttons = parent.querySelectorAll("button");
+    if (at >= 0) buttons[Math.min(at, buttons.length - 1)]?.focus({ preventScroll: true });
+  }
+
+  function draw() {
+    const button = (text, page) => make("button", { onclick: () => turnTo(page) }, text);
+    const legend = Object.entries(get("legend")).map(([kind, color]) =>
+      make("span", { className: "ok-key", style: `border-color: ${color}` }, kind),
+    );
+    const count = Object.keys(get("value")).length;
+    const clear = make("button", { onclick: () => save("value", {}) }, `Clear marks (${count})`);
+    refill(bar, [
+      button("Previous", get("page") - 1),
+      make("span", { role: "status" }, `Page ${get("page")} of ${get("n_pages")}`),
+      button("Next", get("page") + 1),
+      ...Object.entries(get("bookmarks")).map(([text, page]) => button(text, page)),
+      ...legend,
+      ...(count ? [clear] : []),
+    ]);
+    refill(grid, get("tiles").map(figure));
+  }
+
+  for (const name of ["tiles", "value", "n_pages", "bookmarks", "legend"]) {
+    model.on(`change:${name}`, draw);
+  }
+  model.on("msg:custom", ({ index, source, error }) => {
+    if (dialog.dataset.index !== String(index)) return;
+    if (source) dialog.querySelector("img").src = source;
+    else dialog.querySelector("p").append(` ${error}`);
+  });
+  draw();
+}
+
+export default { render };
