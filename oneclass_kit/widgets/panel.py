@@ -20,7 +20,7 @@ from .part import Overlay, Part
 from .view import View, still_picture
 
 SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
-ECHO_SECONDS = 0.4  # the time allowed for a value that the browser held back to arrive
+ECHO_SECONDS = 0.4  # for a held value to arrive, where widgets have a thread of their own
 
 
 class Panel:
@@ -205,7 +205,12 @@ class Panel:
         while True:
             with self._lock:
                 wait = self._quiet_at - time.monotonic()
-                if self._updating or wait <= 0:
+                if self._updating:
+                    return
+                if wait <= 0:
+                    if held := dict(self._view.courier.held):
+                        self._view.courier.held.clear()
+                        self._move(held)
                     return
             time.sleep(wait)
 

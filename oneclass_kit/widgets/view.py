@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 from ..plots.galleries import LINE_HEIGHT, font
 from .canvas import to_png
 from .controls import Marks, ruler
+from .courier import Courier
 from .part import Overlay, Part
 
 # Text takes the theme's colours. "Working" fades in late, so a quick update never shows it.
@@ -67,10 +68,11 @@ class View:
         stage = ipywidgets.VBox([self.picture, *overlays], layout={"margin": "0"})
         stage.add_class("ok-stage")
         self.code = ipywidgets.HTML()
+        self.courier = Courier(controls)
         style = ipywidgets.HTML(CSS, layout={"display": "none"})
         footer = ipywidgets.HBox([self.button, self.status] if rule_label else [self.status])
         self.box = ipywidgets.VBox(
-            [style, *rows, self.numbers, stage, *below, self.code, footer],
+            [style, self.courier, *rows, self.numbers, stage, *below, self.code, footer],
             layout={"max_width": f"{size[0]}px"},
         ).add_class("ok-panel")
 

@@ -107,6 +107,7 @@ def test_an_export_while_working_has_the_newest_setting(show):
     page.locator(".noUi-handle").press("ArrowRight")
     expect(page.locator(".ok-status")).to_contain_text("Working")
     press(page, "ArrowRight")
+    page.wait_for_timeout(200)  # a hand on its way to the next cell
     assert page.evaluate(ASK, "panel.model, panel.params") == "(2, {'x': 2})"
 
 
