@@ -5,6 +5,7 @@ from .discovery_panel import DiscoveryPanel as DiscoveryPanel
 from .gallery import Gallery as Gallery
 from .junk_share_panel import JunkSharePanel as JunkSharePanel
 from .l1_panel import L1Panel as L1Panel
+from .landscape import Landscape as Landscape
 from .mil_panel import MILPanel as MILPanel
 from .panel import Panel as Panel
 from .points import Points as Points

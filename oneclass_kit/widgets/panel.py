@@ -16,6 +16,7 @@ from numba.core.event import install_timer
 
 from .canvas import Canvas
 from .controls import Marks, ends, is_same, place
+from .landscape import Landscape
 from .part import Overlay, Part
 from .view import View, still_picture
 
@@ -39,11 +40,15 @@ class Panel:
         For a slider's name, a dict from a label to the value or (low, high) range to mark.
     fixed : dict, optional
         Further arguments of `solve`, which have no control.
+    landscape : Landscape, optional
+        A map over two of the sliders, shown under the picture.
 
     Attributes
     ----------
     numbers : dict
         What `measure` last returned.
+    pinned : dict or None
+        The sliders' values when `pin` was called; ``panel.set(**panel.pinned)`` goes back.
     widget : ipywidgets.VBox
         The whole panel, to place among other widgets.
     size : (int, int)
@@ -65,7 +70,10 @@ class Panel:
         view_only: Collection[str] = (),
         marks: Mapping[str, Marks] | None = None,
         fixed: Mapping[str, Any] | None = None,
+        landscape: Landscape | None = None,
     ) -> None:
+        self.landscape = landscape
+        self.pinned: dict[str, Any] | None = None
         self.controls = dict(controls)
         for control in self.controls.values():
             place(control, control.value)
@@ -83,12 +91,21 @@ class Panel:
         for part in self._parts.values():
             if isinstance(part, Overlay):
                 part.align()
-        self._view = View(self.controls, marks or {}, self.size, self.rule_label, self.signs)
+        if landscape is not None:
+            landscape.follow(
+                self.controls, lambda at: self._without_raising(lambda: self._move(at))
+            )
+        self._view = View(
+            self.controls, marks or {}, self.size, self.rule_label, self.signs, landscape
+        )
         self.widget = self._view.box
         self._update()
         for control in self.controls.values():
             control.observe(self._on_change, "value")
         self._view.button.on_click(lambda _: self._without_raising(self.apply_rule))
+        self._view.pin_button.on_click(
+            lambda _: self.pin() if self.pinned is None else self.unpin()
+        )
 
     def lay_out(self, figure: Figure) -> None:
         """Draw, once, what never changes: axes with their limits and labels, and the data."""
@@ -175,6 +192,18 @@ class Panel:
                 raise
             self._move(values)
 
+    def pin(self) -> None:
+        """Keep the current picture and numbers, to see beside those of the next settings."""
+        self._catch_up()
+        self.pinned = {name: control.value for name, control in self._sliders().items()}
+        self._view.show_caption(self._caption())
+        self._view.show_pin(True)
+
+    def unpin(self) -> None:
+        """Remove what `pin` kept."""
+        self.pinned = None
+        self._view.show_pin(False)
+
     def close(self) -> None:
         """Remove the panel from the page, and let go of its data."""
         for control in self.controls.values():
@@ -253,6 +282,8 @@ class Panel:
         self.numbers = self.measure(self.model)
         png = self._canvas.paint(lambda: self.draw(self.model))
         self._view.show_result(png, self.numbers, self.code, self._warnings)
+        if self.pinned is not None:
+            self._view.show_caption(self._caption())
 
     @contextmanager
     def _pacing(self) -> Iterator[None]:

@@ -1,8 +1,8 @@
 """Paper 2's rule for σ², seen on the curve that it reads."""
 
+from copy import copy
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -14,6 +14,7 @@ from ..plots.style import BLUE, GREEN, GREY, ORANGE
 from .canvas import legend_above
 from .panel import Panel
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
+from .sphere_survey import SphereSurvey
 
 STYLES: dict[str, dict[str, Any]] = {
     "support share": {"color": BLUE},
@@ -33,6 +34,8 @@ class SelectionPanel(Panel):
     kernel : {"rbf", "chi2"}
     background : array-like of shape (m, d), optional
         Rows of other things, to show how many the sphere accepts.
+    good : array-like of shape (k, d), optional
+        Rows known to be good, and not in `X`, to show how many it loses. No rule sees them.
     nu : float
     sigma2 : float, optional
         Where the slider starts; by default at the median distance between two rows.
@@ -40,6 +43,7 @@ class SelectionPanel(Panel):
     Attributes
     ----------
     model : SVDD
+    landscape : Landscape
     """
 
     signs = SIGNS
@@ -51,6 +55,7 @@ class SelectionPanel(Panel):
         kernel: str = "rbf",
         *,
         background: ArrayLike | None = None,
+        good: ArrayLike | None = None,
         nu: float = 0.1,
         sigma2: float | None = None,
     ) -> None:
@@ -59,7 +64,7 @@ class SelectionPanel(Panel):
             digits = datasets.digits()
             X, background = digits.data[digits.target == 3], digits.data[digits.target != 3][:200]
         self._tuner = SVDDTuner(X, kernel)
-        self._X, self._background = X, background
+        self.X, self._survey = X, SphereSurvey(self._tuner, background, good)
         self._selections: dict[float, tuple[Any, ...]] = {}
         typical = self._tuner.distances.typical
         controls = {
@@ -67,7 +72,9 @@ class SelectionPanel(Panel):
             "sigma2": sigma2_slider(typical if sigma2 is None else sigma2, typical),
         }
         marks = {"sigma2": {"median distance": typical}}
-        super().__init__(controls, marks=marks, fixed={"kernel": kernel})
+        super().__init__(
+            controls, marks=marks, fixed={"kernel": kernel}, landscape=self._survey.landscape
+        )
 
     def lay_out(self, figure: Figure) -> None:
         self._curves, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
@@ -78,7 +85,7 @@ class SelectionPanel(Panel):
 
     def solve(self, nu: float, sigma2: float, kernel: str) -> SVDD:
         if nu not in self._selections:
-            chosen = models.paper_sigma2_rule(self._X, nu, kernel)
+            chosen = models.paper_sigma2_rule(self.X, nu, kernel)
             path = self._tuner.path([nu])  # the slider's range, wider than the rule searches
             self._selections[nu] = (
                 (path.sigma2s, path.support_fraction[0]),
@@ -86,7 +93,7 @@ class SelectionPanel(Panel):
                 (path.sigma2s[[0, -1]], (nu, nu)),
                 (chosen.sigma2, chosen.model.support_fraction_),
             )
-        return self._tuner.fit(nu, sigma2)
+        return copy(self._tuner).fit(nu, sigma2)  # a copy forgets the path of the drag
 
     def draw(self, model: SVDD) -> None:
         for line, style in zip(self._selections[model.nu], STYLES.values(), strict=True):
@@ -98,12 +105,10 @@ class SelectionPanel(Panel):
 
     def measure(self, model: SVDD) -> dict[str, Any]:
         numbers = shares(model.outside_fraction_, model.nu, model.support_fraction_)
-        if self._background is not None:
-            numbers["background accepted"] = float(np.mean(model.predict(self._background) > 0))
-        return numbers
+        return numbers | self._survey.errors(model)
 
     def reproduce(self, arguments: str) -> str:
-        return f"ok.SVDD({arguments}).fit(X)"
+        return f"ok.SVDD({arguments}).fit(panel.X)"
 
     def rule(self) -> dict[str, Any]:
         sigma2, _ = self._selections[self.model.nu][-1]

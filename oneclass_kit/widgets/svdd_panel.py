@@ -1,6 +1,7 @@
 """The sphere around some rows, with sliders for ν and σ²."""
 
 from copy import copy
+from functools import cache
 from os import PathLike
 from typing import Any
 
@@ -20,13 +21,16 @@ from ..models.trimmed_svdd import TrimmedSVDD
 from ..plots.style import BLUE, ORANGE
 from ..solvers.kernels import KERNELS_WITH_WIDTH
 from .canvas import Bitmap, legend_above
+from .landscape import Landscape
 from .panel import Panel
 from .points import Points
 from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
+from .sphere_survey import WIDTHS, SphereSurvey
 
 Sphere = SVDD | TrimmedSVDD
 
 GRID = (72, 44)  # points across and up at which the boundary is evaluated
+FLAGGED_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
 MOST_DOTS = 3000
 MOST_ROWS_FOR_MARK = 1000  # paper 2's rule takes thirty fits
 REGION_COLORS = [255, 255, 255, 214, 234, 248, 0, 114, 178]  # outside, inside, boundary
@@ -61,6 +65,8 @@ class SVDDPanel(Panel):
     model : SVDD or TrimmedSVDD
     X : ndarray
         The rows that it was fitted on, after scaling or editing.
+    landscape : Landscape or None
+        The map over ν and σ², if the kernel has a width.
     table : Table or None
         The table, if the panel is that of `find_outliers`.
     """
@@ -98,6 +104,7 @@ class SVDDPanel(Panel):
         self.X = self._tuner.distances.X
         controls = {"nu": nu_slider(nu)}
         marks: dict[str, dict[str, Any]] = {}
+        self._survey = landscape = None
         if kernel in KERNELS_WITH_WIDTH:
             typical = self._tuner.distances.typical
             start = (own_sigma2 or typical) if sigma2 is None else sigma2
@@ -105,7 +112,12 @@ class SVDDPanel(Panel):
             marks["sigma2"] = {"median distance": typical}
             if own_sigma2:
                 marks["sigma2"]["find_outliers' own"] = own_sigma2
+                landscape = self._flag_landscape(
+                    own_sigma2, float(np.mean(detector.predict(self.table) < 0))
+                )
             else:
+                self._survey = SphereSurvey(self._tuner, None, None)
+                landscape = self._survey.landscape
                 self.rule_label = "Select σ² for this ν"
                 if len(self.X) <= MOST_ROWS_FOR_MARK:
                     chosen = models.paper_sigma2_rule(self.X, nu, kernel)
@@ -113,7 +125,12 @@ class SVDDPanel(Panel):
         self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
         if self._has_boundary and not self._scaled and len(self.X) <= MOST_DOTS:
             controls["points"] = Points(self.X)
-        super().__init__(controls, marks=marks, fixed={} if own_sigma2 else {"kernel": kernel})
+        super().__init__(
+            controls,
+            marks=marks,
+            fixed={} if own_sigma2 else {"kernel": kernel},
+            landscape=landscape,
+        )
 
     @property
     def outliers(self) -> np.ndarray:
@@ -151,6 +168,8 @@ class SVDDPanel(Panel):
         if points is not None and not np.array_equal(points, self.X):
             self._tuner = SVDDTuner(points, kernel)
             self.X = self._points = self._tuner.distances.X
+            if self._survey:
+                self._survey.use(self._tuner)
         if self.table is None:
             return copy(self._tuner).fit(nu, sigma2)  # a copy forgets the path of the drag
         return TrimmedSVDD(nu, sigma2, core_share=CORE_SHARE).fit(self.X)
@@ -178,6 +197,23 @@ class SVDDPanel(Panel):
     def rule(self) -> dict[str, Any]:
         chosen = models.select_svdd(self.X, kernel=self.model.kernel, nus=[self.model.nu])
         return {"sigma2": chosen.sigma2}
+
+    def _flag_landscape(self, own_sigma2: float, own_nu: float) -> Landscape:
+        """Map how far the rows flagged depend on σ². How many there are depends only on ν."""
+
+        @cache
+        def flags(nu: float, sigma2: float) -> np.ndarray:
+            model = self.solve(nu, sigma2=sigma2)
+            return model.training_scores_ < model.offset_
+
+        def survey(nu: float, sigma2: float) -> dict[str, float]:
+            here, usual = flags(nu, sigma2), flags(nu, own_sigma2)
+            shared = usual[here].mean() if here.any() else np.nan
+            return {"flags shared with the default σ²": shared, "rows flagged": here.sum()}
+
+        own = {"nu": max(own_nu, FLAGGED_SHARES[0]), "sigma2": own_sigma2}
+        grid = {"sigma2": self._tuner.sigma2_grid(WIDTHS), "nu": FLAGGED_SHARES}
+        return Landscape(grid, survey, {"find_outliers' own": lambda: own})
 
     def _region(self, model: Sphere) -> Image.Image:
         """Evaluate the decision on a coarse grid, and interpolate it to the axes' pixels."""

@@ -24,6 +24,7 @@ CSS = """<style>
 .ok-panel .noUi-handle:focus { outline: 2px solid var(--jp-brand-color1, #0072B2); }
 .ok-panel .widget-html-content { min-width: 0; line-height: 1.5; }
 .ok-stage { position: relative; }
+.ok-pair > * { flex: 1 1 0; min-width: 0; }
 .ok-ruler { margin: -4px 86px 2px 102px; font-size: 11px; line-height: 14px; }
 .ok-ruler div { position: relative; height: 14px; }
 .ok-ruler i { position: absolute; top: 2px; height: 10px; min-width: 3px; background: #56B4E9; }
@@ -47,6 +48,7 @@ class View:
         size: tuple[int, int],
         rule_label: str | None,
         signs: Mapping[str, str],
+        landscape: ipywidgets.DOMWidget | None,
     ) -> None:
         self._signs = {name: f"<span>{escape(sign)}</span>" for name, sign in signs.items()}
         rows, overlays, below = [], [], []
@@ -70,7 +72,18 @@ class View:
         self.code = ipywidgets.HTML()
         self.courier = Courier(controls)
         style = ipywidgets.HTML(CSS, layout={"display": "none"})
-        footer = ipywidgets.HBox([self.button, self.status] if rule_label else [self.status])
+        self.pin_button = ipywidgets.Button(layout={"width": "max-content", "flex": "none"})
+        self._pinned = ipywidgets.Image(format="png", width=size[0])
+        self._captions = ipywidgets.HTML(), ipywidgets.HTML()
+        self._pair = ipywidgets.HBox().add_class("ok-pair")
+        self._sides = [
+            ipywidgets.VBox(side)
+            for side in zip((self._pinned, self.picture), self._captions, strict=True)
+        ]
+        self.show_pin(False)
+        below += [self._pair, landscape] if landscape else [self._pair]
+        buttons = [self.button, self.pin_button] if rule_label else [self.pin_button]
+        footer = ipywidgets.HBox([*buttons, self.status])
         self.box = ipywidgets.VBox(
             [style, self.courier, *rows, self.numbers, stage, *below, self.code, footer],
             layout={"max_width": f"{size[0]}px"},
@@ -98,8 +111,18 @@ class View:
     def show_code(self, code: str) -> None:
         self.code.value = f"<code>{escape(code)}</code>" if code else ""
 
+    def show_caption(self, values: Mapping[str, Any]) -> None:
+        words = (f"{escape(k)}&nbsp;<b>{escape(as_text(v))}</b>" for k, v in values.items())
+        self._captions[1].value = f"Now: {', '.join(words)}"
+
+    def show_pin(self, is_pinned: bool) -> None:
+        self._pinned.value = self.picture.value if is_pinned else b""
+        self._captions[0].value = self._captions[1].value.replace("Now", "Pinned", 1)
+        self._pair.children = self._sides if is_pinned else []
+        self.pin_button.description = "Unpin" if is_pinned else "Pin to compare"
+
     def close(self) -> None:
-        widgets = [self.box, self.button]
+        widgets = [self.box, self.button, *self._sides]
         for widget in widgets:
             widgets += getattr(widget, "children", ())
             widget.close()

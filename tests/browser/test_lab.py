@@ -102,7 +102,7 @@ def test_the_browser_keeps_a_starting_value_and_the_rules_exact(lab_folder, run_
         expect(panel.locator("code")).to_contain_text(f"lam={lam:.6g},")
         page.wait_for_timeout(1000)  # time for the browser to send back a rounded value
         assert f"lam={lam:.6g}," in panel.locator("code").inner_text()
-        panel.locator("button").click()
+        panel.locator("button", has_text="Use λ").click()
 
 
 def test_every_panel_fits_in_both_themes(lab_folder, run_notebook, tmp_path):

@@ -140,3 +140,21 @@ def test_gallery(show, tmp_path):
     has_verdict(name, False)
     page.get_by_role("button", name="Go to the cut").click()
     expect(page.locator(".ok-tiles")).to_contain_text("DROP")
+
+
+def test_landscape(show):
+    page = show("panel = ok.widgets.SelectionPanel()")
+    expect(page.locator(".ok-rules button")).to_have_count(2)  # the page had it filled in
+    page.locator(".ok-landscape select").select_option("support share")
+    holds(page, "panel.landscape.shown == 'support share'")
+    page.get_by_role("button", name="Pin to compare").click()
+    page.mouse.click(*at(page.locator(".ok-map"), 0.5, 0.05))
+    expect(page.locator(".ok-panel code")).to_contain_text("nu=0.9,")
+    holds(page, "np.isclose(panel.params['sigma2'], panel._tuner.distances.typical)")
+    press(page, "ArrowDown")
+    expect(page.locator(".ok-pair")).to_contain_text("Now: ν 0.8")
+    expect(page.locator(".ok-pair")).to_contain_text("Pinned: ν 0.1")
+    page.locator(".ok-rules button").first.press("Enter")
+    holds(
+        page, "np.isclose(panel.params['sigma2'], panel.landscape.choices['select_svdd']['sigma2'])"
+    )

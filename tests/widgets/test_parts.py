@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -73,3 +74,44 @@ def test_a_gallery_pages_draws_boxes_and_refuses_strange_marks():
             gallery.value = marks
     with pytest.raises(ValueError, match="no page 3"):
         gallery.page = 3
+
+
+def test_the_map_holds_what_the_panel_shows_and_the_rule_is_at_its_lowest_cell():
+    X, good, background = np.random.default_rng(0).normal(size=(3, 40, 2)) * [[[1]], [[1]], [[4]]]
+    panel = ok.widgets.SelectionPanel(X, background=background, good=good)
+    landscape = panel.landscape
+    surfaces = landscape.fill()
+    sigma2s, nus = (axis["values"] for axis in landscape.grid)
+    i, j = divmod(surfaces["cross-validated error"].argmin(), len(sigma2s))
+    sound, lowest = ok.models.select_svdd(X, background), {"nu": nus[i], "sigma2": sigma2s[j]}
+    assert landscape.choices["select_svdd"] == lowest == {"nu": sound.nu, "sigma2": sound.sigma2}
+    panel.set(**lowest)
+    assert landscape.current == lowest
+    assert surfaces["good lost"][i, j] == np.mean(sound.model.predict(good) < 0)
+    for name in ("good lost", "background accepted", "support share"):
+        assert surfaces[name][i, j] == panel.numbers[name]
+
+
+def test_the_map_starts_again_with_new_points_and_shows_why_it_cannot():
+    panel = ok.widgets.SVDDPanel(np.random.default_rng(0).normal(size=(12, 2)))
+    panel.landscape.fill()
+    panel.set(points=panel.X[:3])
+    assert panel.landscape.cells == [] and panel.landscape.choices == {}
+    panel.landscape._answer()
+    assert "needs 5 samples" in panel.landscape.error
+
+
+def test_a_tables_map_counts_the_rows_that_find_outliers_flags():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("abc"))
+    landscape = ok.widgets.SVDDPanel(table).landscape
+    assert landscape.fill()["rows flagged"][:, 8].tolist() == [1, 2, 5, 10, 20, 30]
+
+
+def test_a_pin_stays_while_the_panel_moves():
+    panel = ok.widgets.SVDDPanel(kernel="linear")
+    first = panel.png
+    panel.pin()
+    panel.set(nu=0.6)
+    assert panel._view._pinned.value == first != panel.png
+    panel.set(**panel.pinned)
+    assert panel.png == first

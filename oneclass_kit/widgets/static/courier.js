@@ -7,7 +7,7 @@ async function render({ model }) {
     control.on("change:value", () => {
       clearTimeout(timer);
       timer = setTimeout(() => {
-        const held = control._msgBuffer?.value; // where ipywidgets keeps what it has not sent
+        const held = control._msg_buffer?.value; // where ipywidgets keeps what it has not sent
         if (held !== undefined) model.send({ [name]: held });
       }, PAUSE);
     });

@@ -1,0 +1,143 @@
+const REST = 500; // milliseconds without a change before work resumes, so that a drag comes first
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const short = (value) => (value == null ? "none" : String(Number(value.toPrecision(3))));
+
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+// Where a value lies along an axis, in cells from the first.
+function along({ values, log }, value) {
+  const warp = log ? Math.log : Number;
+  const next = values.findIndex((other) => other >= value);
+  const i = next < 0 ? values.length - 1 : Math.max(next, 1);
+  const place = i - (warp(values[i]) - warp(value)) / (warp(values[i]) - warp(values[i - 1]));
+  return Math.min(Math.max(place, -0.5), values.length - 0.5);
+}
+
+function render({ model, el }) {
+  const get = (name) => model.get(name);
+  const save = (name, value) => {
+    model.set(name, value);
+    model.save_changes();
+  };
+  const [across, up] = get("grid");
+  const [columns, rows] = [across.values.length, up.values.length];
+  const settingAt = (x, y) => ({ [across.name]: across.values[x], [up.name]: up.values[y] });
+  const describe = (setting) =>
+    [across, up].map(({ label, name }) => `${label} = ${short(setting[name])}`).join(", ");
+  el.classList.add("ok-landscape");
+  el.innerHTML = `<div class="ok-bar"><label>Map of <select></select></label>
+      <span class="ok-scale"></span><button class="ok-pause"></button><span role="alert"></span></div>
+    <div class="ok-chart"><div class="ok-up"></div>
+      <div class="ok-map" tabindex="0" role="application" data-lm-suppress-shortcuts
+        aria-label="Map of settings. The arrow keys go to the next cell."></div>
+      <i></i><div class="ok-across"></div></div>
+    <div class="ok-bar ok-rules"></div>
+    <div class="ok-bar ok-help">Click a cell to go there, or use the arrow keys.</div>`;
+  const part = (selector) => el.querySelector(selector);
+  const [map, select, pause] = [".ok-map", "select", ".ok-pause"].map(part);
+  const ticks = ({ values }) => values.map((value) => make("span", {}, short(value)));
+  part(".ok-up").append(...ticks(up));
+  part(".ok-across").append(...ticks(across));
+  part(".ok-up").dataset.label = up.label;
+  part(".ok-across").dataset.label = across.label;
+
+  const squares = Array.from({ length: columns * rows }, (_, i) => {
+    const [x, y] = [i % columns, Math.floor(i / columns)];
+    const style = `grid-area: ${rows - y} / ${x + 1}`;
+    return make("div", { style, onclick: () => model.send({ go: settingAt(x, y) }) });
+  });
+  const pins = make("span", {});
+  map.style.gridTemplate = `repeat(${rows}, 18px) / repeat(${columns}, 1fr)`;
+  map.append(...squares, pins);
+  map.onkeydown = (event) => {
+    if (!(event.key in ARROWS)) return;
+    const [x, y] = [across, up].map((axis, i) => {
+      const to = Math.round(along(axis, get("current")[axis.name])) + ARROWS[event.key][i];
+      return Math.min(Math.max(to, 0), axis.values.length - 1);
+    });
+    model.send({ go: settingAt(x, y) });
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  select.onchange = () => save("shown", select.value);
+  pause.onclick = () => save("paused", !get("paused"));
+
+  function drawCells() {
+    const [cells, colors, shown] = ["cells", "colors", "shown"].map(get);
+    if (cells.length && !select.length) {
+      select.append(...Object.keys(cells[0]).map((name) => new Option(name, name)));
+    }
+    select.value = shown;
+    const known = cells.map((cell) => cell[shown]).filter((value) => value != null);
+    const [low, high] = [Math.min(...known), Math.max(...known)];
+    squares.forEach((square, i) => {
+      const value = cells[i]?.[shown];
+      const shade = Math.round(((value - low) / (high - low || 1)) * (colors.length - 1));
+      square.style.background = value == null ? "" : colors[shade];
+      square.title = `${describe(settingAt(i % columns, Math.floor(i / columns)))}: ${short(value)}`;
+    });
+    const ramp = make("i", { style: `background: linear-gradient(to right, ${colors})` });
+    part(".ok-scale").replaceChildren(...(known.length ? [short(low), ramp, short(high)] : []));
+  }
+
+  function drawPins() {
+    const pin = (symbol, setting) => {
+      const left = (100 * (along(across, setting[across.name]) + 0.5)) / columns;
+      const bottom = (100 * (along(up, setting[up.name]) + 0.5)) / rows;
+      return make("b", { style: `left: ${left}%; bottom: ${bottom}%` }, symbol);
+    };
+    const choices = Object.values(get("choices")).map((at, i) => pin(get("symbols")[i], at));
+    pins.replaceChildren(...choices, pin("◯", get("current")));
+  }
+
+  function drawRules() {
+    const buttons = Object.entries(get("choices")).map(([label, go], i) => {
+      const properties = { title: describe(go), onclick: () => model.send({ go }) };
+      return make("button", properties, `${get("symbols")[i]} ${label}`);
+    });
+    part(".ok-rules").replaceChildren("◯ current", ...buttons);
+    drawPins();
+  }
+
+  // One request at a time, and only while the map is in sight.
+  let [timer, asked, inSight] = [null, false, false];
+  function askIn(milliseconds) {
+    pause.textContent = `${get("paused") ? "Go on" : "Pause"} (${get("remaining")} to do)`;
+    pause.hidden = !get("remaining");
+    part("[role=alert]").textContent = get("error");
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (asked || !inSight || !get("remaining") || get("paused") || get("error")) return;
+      asked = true;
+      model.send({});
+    }, milliseconds);
+  }
+  const watcher = new IntersectionObserver((entries) => {
+    inSight = entries.at(-1).isIntersecting;
+    askIn(0);
+  });
+  watcher.observe(map);
+  model.on("msg:custom", () => {
+    asked = false;
+    askIn(get("cells").length ? 20 : REST);
+  });
+  for (const name of ["current", "remaining", "paused", "error"]) {
+    model.on(`change:${name}`, () => askIn(REST));
+  }
+  model.on("change:cells", drawCells);
+  model.on("change:shown", drawCells);
+  model.on("change:current", drawPins);
+  model.on("change:choices", drawRules);
+  drawCells();
+  drawRules();
+  return () => {
+    clearTimeout(timer);
+    watcher.disconnect();
+  };
+}
+
+export default { render };
