@@ -1,4 +1,5 @@
 from .bag_classifier_panel import BagClassifierPanel as BagClassifierPanel
+from .brush import Brush as Brush
 from .controls import log_slider as log_slider
 from .controls import slider as slider
 from .discovery_panel import DiscoveryPanel as DiscoveryPanel

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..plots.style import BLUE, GREY, ORANGE
 from ..solvers.l1 import L1Result, l1_regression
+from .brush import Brush
 from .canvas import Bitmap, colored, picture_axes
 from .controls import slider
 from .panel import Panel
@@ -18,6 +19,9 @@ MOST_CORRUPTION = 0.8
 
 class L1Panel(Panel):
     """Cover the end of a vector, and fit what is left by ℓ1 and by ℓ2.
+
+    Paint on the first picture to cover more, or call ``panel.set(damage=[(x1, y1, x2, y2)])``.
+    A curve counts as a picture of one row.
 
     Parameters
     ----------
@@ -56,7 +60,9 @@ class L1Panel(Panel):
         self._low, self._high = self.x.min(), self.x.max()
         spread = self._high - self._low or 1
         self._cover = self._high + spread * np.random.default_rng(0).uniform(-1, 1, len(self.x))
-        super().__init__({"corruption": slider("corruption", corruption, 0.0, MOST_CORRUPTION)})
+        self._brush = Brush(shape or (1, len(self.x)))
+        covering = slider("corruption", corruption, 0.0, MOST_CORRUPTION)
+        super().__init__({"corruption": covering, "damage": self._brush})
 
     def lay_out(self, figure: Figure) -> None:
         *self._pictures, self._curves = figure.subplots(1, 4, width_ratios=[1, 1, 1, 1.4])
@@ -64,18 +70,24 @@ class L1Panel(Panel):
             if self._shape is None:
                 ax.plot(self.x, color=GREY, linewidth=1)
                 ax.update_datalim([(0, self._cover.max())])
-                ax.set(title=title, xlabel="entry")
+                ax.set(title=title, xlabel="entry", xlim=(-0.5, len(self.x) - 0.5))
             else:
                 picture_axes(ax, title, self._shape)
+        self._brush.lie_on(self._pictures[0])
         shares = np.linspace(0, MOST_CORRUPTION, 33)
-        errors = np.array([self._errors(self.solve(share)) for share in shares])
+        errors = np.array([self._errors(self.solve(share, [])) for share in shares])
         self._curves.plot(shares, errors[:, 0], color=BLUE, label="ℓ1")
         self._curves.plot(shares, errors[:, 1], "--", color=ORANGE, label="ℓ2")
-        self._curves.set(xlabel="share covered", ylabel="distance from the clean x")
-        self._curves.legend(frameon=False)
+        self._curves.set(
+            xlabel="share covered", ylabel="distance from the clean x", xlim=(-0.03, 1.03)
+        )
+        self._curves.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
 
-    def solve(self, corruption: float) -> L1Result:
+    def solve(self, corruption: float, damage: list[list[int]]) -> L1Result:
         covered = np.arange(len(self.x))[::-1] < corruption * len(self.x)
+        painted = self._brush.mask(damage).ravel()
+        covered |= painted.repeat(len(covered) // len(painted))
+        self._share = covered.mean()
         self.corrupted = np.where(covered, self._cover, self.x)
         return l1_regression(self.basis, self.corrupted[None])
 
@@ -86,7 +98,8 @@ class L1Panel(Panel):
                 ax.plot(vector, color=color, linewidth=1)
             else:
                 Bitmap(ax, colored(vector.reshape(self._shape), self._low, self._high))
-        self._curves.plot(2 * [self.params["corruption"]], list(self.numbers.values()), "ko")
+        errors = np.minimum(list(self.numbers.values()), self._curves.get_ylim()[1])
+        self._curves.plot(2 * [self._share], errors, "ko", clip_on=False)
 
     def measure(self, model: L1Result) -> dict[str, Any]:
         return dict(zip(("ℓ1 error", "ℓ2 error"), self._errors(model), strict=True))

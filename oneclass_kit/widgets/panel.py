@@ -77,7 +77,7 @@ class Panel:
         self.controls = dict(controls)
         for control in self.controls.values():
             place(control, control.value)
-        self._model: Any = None
+        self._newest_model: Any = None
         self.numbers: dict[str, Any] = {}
         self._solved_controls = [name for name in controls if name not in view_only]
         self._fixed = dict(fixed or {})
@@ -85,10 +85,10 @@ class Panel:
         self._warnings: list[str] = []
         self._setting = self._updating = False
         self._quiet_at = 0.0
-        self._parts = {name: c for name, c in self.controls.items() if isinstance(c, Part)}
+        self._data_controls = {name: c for name, c in self.controls.items() if isinstance(c, Part)}
         self._lock = threading.RLock()  # JupyterLab may deliver a drag while a cell runs
         self._canvas = Canvas(self.size, self.lay_out)
-        for part in self._parts.values():
+        for part in self._data_controls.values():
             if isinstance(part, Overlay):
                 part.align()
         if landscape is not None:
@@ -135,13 +135,13 @@ class Panel:
     def model(self) -> Any:
         """What `solve` returned for the newest settings. Inside `solve`, the model before."""
         self._catch_up()
-        return self._model
+        return self._newest_model
 
     @property
     def params(self) -> dict[str, Any]:
         """The current settings, as keyword arguments for the model."""
         self._catch_up()
-        names = (name for name in self._solved_controls if name not in self._parts)
+        names = (name for name in self._solved_controls if name not in self._data_controls)
         return {name: self.controls[name].value for name in names} | self._fixed
 
     @property
@@ -163,8 +163,8 @@ class Panel:
         for name, value in values.items():
             if name not in self.controls:
                 raise ValueError(f"{self!r} has no control {name!r}. Use {list(self.controls)}.")
-            if name in self._parts:
-                self._parts[name].checked(value)
+            if name in self._data_controls:
+                self._data_controls[name].checked(value)
             elif hasattr(self.controls[name], "max"):
                 low, high = ends(self.controls[name])
                 if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
@@ -195,8 +195,8 @@ class Panel:
     def pin(self) -> None:
         """Keep the current picture and numbers, to see beside those of the next settings."""
         self._catch_up()
-        self.pinned = {name: control.value for name, control in self._sliders().items()}
-        self._view.show_caption(self._caption())
+        self.pinned = {name: control.value for name, control in self._setting_controls().items()}
+        self._view.show_caption(self._settings_and_numbers())
         self._view.show_pin(True)
 
     def unpin(self) -> None:
@@ -260,7 +260,9 @@ class Panel:
     def _update(self) -> None:
         self._view.show_working()
         values = [self.controls[name].value for name in self._solved_controls]
-        data = {k: part.value for k, part in self._parts.items() if k in self._solved_controls}
+        data = {
+            k: part.value for k, part in self._data_controls.items() if k in self._solved_controls
+        }
         self._updating = True
         try:
             if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
@@ -268,7 +270,7 @@ class Panel:
                 return
             with self._pacing():
                 with warnings.catch_warnings(record=True) as caught:
-                    self._model = self.solve(**self.params, **data)
+                    self._newest_model = self.solve(**self.params, **data)
                 self._solved_for = values
                 self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
                 self._show()
@@ -283,7 +285,7 @@ class Panel:
         png = self._canvas.paint(lambda: self.draw(self.model))
         self._view.show_result(png, self.numbers, self.code, self._warnings)
         if self.pinned is not None:
-            self._view.show_caption(self._caption())
+            self._view.show_caption(self._settings_and_numbers())
 
     @contextmanager
     def _pacing(self) -> Iterator[None]:
@@ -296,19 +298,21 @@ class Panel:
             if self.controls[name].has_trait("continuous_update"):
                 self.controls[name].continuous_update = quick
 
-    def _sliders(self) -> dict[str, ipywidgets.ValueWidget]:
-        return {name: c for name, c in self.controls.items() if name not in self._parts}
+    def _setting_controls(self) -> dict[str, ipywidgets.ValueWidget]:
+        return {name: c for name, c in self.controls.items() if name not in self._data_controls}
 
-    def _caption(self) -> dict[str, Any]:
-        return {c.description: c.value for c in self._sliders().values()} | self.numbers
+    def _settings_and_numbers(self) -> dict[str, Any]:
+        return {c.description: c.value for c in self._setting_controls().values()} | self.numbers
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(self._sliders())})"
+        return f"{type(self).__name__}({', '.join(self._setting_controls())})"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self._view.show_code(self.code)  # by now the panel has its name
-        below = [still for part in self._parts.values() if (still := part.still())]
-        still = base64.b64encode(still_picture(self.png, below, self._caption())).decode()
+        below = [still for part in self._data_controls.values() if (still := part.still())]
+        still = base64.b64encode(
+            still_picture(self.png, below, self._settings_and_numbers())
+        ).decode()
         live = self.widget._repr_mimebundle_(**options)
         return live | {"text/plain": repr(self), "image/png": still}
 

@@ -1,10 +1,10 @@
 """Low rank and sparse, with a slider for λ."""
 
-from copy import copy
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -13,7 +13,8 @@ from ..io.frames import Frames, load_frames
 from ..io.tables import load_table
 from ..models.robust_pca import RobustPCA
 from ..plots.style import BLUE, GREY
-from .canvas import Bitmap, colored, picture_axes
+from .brush import Brush
+from .canvas import Bitmap, colored, legend_above, picture_axes
 from .controls import slider
 from .lam_scale import lam_marks, lam_slider, sparsity
 from .panel import Panel
@@ -21,10 +22,17 @@ from .panel import Panel
 TOLERANCE = 1e-4  # a duality gap that the eye cannot tell from the optimum
 SHOWN_SIDE = 400  # of a larger matrix, evenly spaced rows and columns are shown
 SHOWN_VALUES = 40
+STYLES: dict[str, dict[str, Any]] = {
+    "of X": {"linestyle": "", "marker": ".", "color": GREY},
+    "of L": {"linestyle": "", "marker": "o", "markersize": 4, "color": BLUE},
+}
 
 
 class RPCAPanel(Panel):
     """Split a matrix or a clip into a low-rank and a sparse part.
+
+    Paint on the data to damage them, or call ``panel.set(damage=[(x1, y1, x2, y2)])``. Painted
+    entries take the brightest value, in a copy of the data.
 
     Parameters
     ----------
@@ -39,6 +47,7 @@ class RPCAPanel(Panel):
     ----------
     model : RobustPCA
     X : ndarray of shape (n, d)
+        The matrix that was split, with any damage.
     """
 
     size = (860, 260)
@@ -61,8 +70,13 @@ class RPCAPanel(Panel):
         if frame_shape is not None and np.prod(frame_shape) != d:
             raise ValueError(f"frame_shape={frame_shape} does not hold the {d} entries of a row.")
         controls = {"lam": lam_slider(self.rule()["lam"] if lam is None else lam, n, d)}
+        controls["lam"].max = max(controls["lam"].max, np.log10(1.1 * _lam_without_sparse(self.X)))
+        self._clean = self.X
+        self._brush = Brush((n, d)) if frame_shape is None else Brush(frame_shape, n)
         if frame_shape is not None and n > 1:
             controls["frame"] = slider("frame", n // 2, 0, n - 1)
+            ipywidgets.dlink((controls["frame"], "value"), (self._brush, "layer"))
+        controls["damage"] = self._brush
         super().__init__(
             controls, view_only=["frame"], marks={"lam": lam_marks(n, d)}, fixed={"tol": TOLERANCE}
         )
@@ -71,19 +85,29 @@ class RPCAPanel(Panel):
         *self._parts, self._spectrum = figure.subplots(1, 4)
         for ax, title in zip(self._parts, ("data X", "low rank L", "sparse S"), strict=True):
             picture_axes(ax, title, self.frame_shape)
+        self._brush.lie_on(self._parts[0])
         filled = np.nan_to_num(self.X)
         self._limits = np.quantile(filled, [0.005, 0.995])
         values = np.linalg.svd(filled, compute_uv=False)[:SHOWN_VALUES]
-        self._spectrum.plot(1 + np.arange(len(values)), values, ".", color=GREY, label="of X")
-        self._spectrum.plot([], [], "o", color=BLUE, markersize=4, label="of L")
+        self._values = values
+        self._spectrum.set_xlim(0, len(values) + 1)
         top = 2 * values[0] or 1
-        self._spectrum.set(title="singular values", xlabel="index", ylim=(top / 1e4, top))
+        self._spectrum.set(ylabel="singular value", xlabel="index", ylim=(top / 1e4, top))
         self._spectrum.set_yscale("log")
-        self._spectrum.legend(loc="upper right", frameon=False)
+        legend_above(self._spectrum, STYLES)
 
-    def solve(self, **params: Any) -> RobustPCA:
-        model = copy(self.model) or RobustPCA(warm_start=True)
-        return model.set_params(**params).fit(self.X)
+    def solve(self, lam: float, tol: float, damage: list[list[int]]) -> RobustPCA:
+        X = self._clean
+        if damage:
+            painted = self._brush.mask(damage).ravel()
+            painted = painted.repeat(X.size // painted.size)  # over the colours, if there are any
+            X = np.where(painted.reshape(X.shape), np.nanmax(X), X)
+        if X is not self.X:
+            self.X = X
+            self._values = np.linalg.svd(np.nan_to_num(X), compute_uv=False)[:SHOWN_VALUES]
+        return RobustPCA(lam=lam, tol=tol).fit(
+            X
+        )  # from cold, so the path of a drag leaves no trace
 
     def draw(self, model: RobustPCA) -> None:
         low, high = self._limits
@@ -91,14 +115,15 @@ class RPCAPanel(Panel):
         Bitmap(self._parts[0], colored(self._shown(self.X), low, high))
         Bitmap(self._parts[1], colored(self._shown(model.low_rank_), low, high))
         Bitmap(self._parts[2], colored(self._shown(model.sparse_), -reach, reach, "RdBu_r"))
-        values = model.singular_values_[:SHOWN_VALUES]
-        self._spectrum.plot(1 + np.arange(len(values)), values, "o", color=BLUE, markersize=4)
+        spectra = self._values, model.singular_values_[:SHOWN_VALUES]
+        for values, style in zip(spectra, STYLES.values(), strict=True):
+            self._spectrum.plot(1 + np.arange(len(values)), values, **style)
 
     def measure(self, model: RobustPCA) -> dict[str, Any]:
         return {"rank": model.n_components_, "sparsity": sparsity(model.sparse_, self.X)}
 
     def reproduce(self, arguments: str) -> str:
-        return f"ok.RobustPCA({arguments}).fit(X)"
+        return f"ok.RobustPCA({arguments}).fit(panel.X)"
 
     def rule(self) -> dict[str, Any]:
         return {"lam": max(self.X.shape) ** -0.5}
@@ -109,6 +134,12 @@ class RPCAPanel(Panel):
             matrix = matrix[frame].reshape(self.frame_shape)
         row_step, column_step = (1 + side // SHOWN_SIDE for side in matrix.shape)
         return matrix[::row_step, ::column_step]
+
+
+def _lam_without_sparse(X: np.ndarray) -> float:
+    """Return a λ from which L = X is optimal: the largest entry of U Vᵀ, for X = U Σ Vᵀ."""
+    U, _, Vt = np.linalg.svd(np.nan_to_num(X), full_matrices=False)
+    return float(np.abs(U @ Vt).max())
 
 
 def _planted_matrix() -> np.ndarray:

@@ -158,3 +158,22 @@ def test_landscape(show):
     holds(
         page, "np.isclose(panel.params['sigma2'], panel.landscape.choices['select_svdd']['sigma2'])"
     )
+
+
+def test_brush(show):
+    page = show("panel = ok.widgets.RPCAPanel()\nclean = panel.X")
+    surface, painted = page.locator(".ok-surface"), "(panel.X != clean)"
+    page.mouse.move(*at(surface, 0.1, 0.25))
+    page.mouse.down()
+    page.mouse.move(*at(surface, 0.3, 0.25), steps=2)
+    page.mouse.up()
+    holds(page, f"{painted}[10, 8:24].all() and not {painted}[15:].any()")
+    holds(page, "panel.numbers['sparsity'] > 0.06")
+    press(page, "Backspace")
+    holds(page, f"not {painted}.any()")
+    press(page, "Enter")
+    holds(page, f"{painted}[10, 24] and not {painted}[10, 8]")
+    page.get_by_role("button", name="Clear", exact=True).click()
+    holds(page, f"not {painted}.any()")
+    surface.press("Shift+ArrowDown")
+    holds(page, f"{painted}.any()")

@@ -1,29 +1,82 @@
-"""Move every control of every live panel to both ends. This file also runs inside lessons."""
+"""Move every slider of every live panel to both ends. This file also runs inside lessons."""
 
 import gc
 
+import numpy as np
+from IPython import get_ipython
+
+import oneclass_kit as ok
 from oneclass_kit.widgets import Panel
 from oneclass_kit.widgets.controls import ends
 from oneclass_kit.widgets.part import Part
 
+VIEWS = ("frame", "page")
+
+
+def verdicts(sphere):
+    """Which rows are outside, and which hold the sphere up."""
+    return np.append(sphere.training_scores_ < sphere.offset_, sphere.alpha_ > 1e-4)
+
+
+def flagged(panel):
+    if panel.table is None:
+        return verdicts(panel.model)
+    return np.isin(np.arange(len(panel.X)), panel.outliers)
+
+
+def flagged_by_line(result):
+    return verdicts(result) if isinstance(result, ok.SVDD) else result.is_outlier
+
+
+# What a user takes away: from the panel, and from the value of its line of code.
+RESULTS = {
+    "RPCAPanel": (lambda panel: panel.model.sparse_, lambda model: model.sparse_),
+    "L1Panel": (lambda panel: panel.model.coef, lambda fit: fit.coef),
+    "SVDDPanel": (flagged, flagged_by_line),
+    "SelectionPanel": (lambda panel: verdicts(panel.model), verdicts),
+    "RankerPanel": (lambda panel: panel.result.kept, lambda kept: kept),
+}
+
+
+def outcome(panel, name):
+    """What the slider `name` has to change."""
+    kind = type(panel).__name__
+    if kind not in RESULTS or name in VIEWS:
+        return np.frombuffer(panel.png, np.uint8)
+    if kind == "RankerPanel" and name == "sigma2":
+        return panel.result.order
+    return RESULTS[kind][0](panel)
+
 
 def drive(panel):
-    """Fail unless each control gives another picture at its lowest than at its highest."""
-    start = {name: control.value for name, control in panel.controls.items()}
-    for name, control in panel.controls.items():
-        if isinstance(control, Part):
-            continue
-        pictures = []
+    """Fail unless each slider gives another result at its lowest than at its highest."""
+    sliders = {name: c for name, c in panel.controls.items() if not isinstance(c, Part)}
+    start = {name: control.value for name, control in sliders.items()}
+    for name, control in sliders.items():
+        results = []
         for value in ends(control):
             control.value = value
-            pictures.append(panel.png)
-        assert pictures[0] != pictures[1], f"{panel!r}: both ends of {name} give the same picture"
+            results.append(outcome(panel, name))
+        assert not np.array_equal(*results), f"{panel!r}: both ends of {name} give the same result"
         control.value = start[name]
 
 
+def check_line(panel, variables):
+    """Fail unless the panel's line of code, run among `variables`, gives what the panel shows."""
+    shown, from_line = RESULTS[type(panel).__name__]
+    again = from_line(eval(panel.code, dict(variables)))
+    expected = shown(panel)
+    tolerance = 1e-3 * np.abs(expected).max()
+    np.testing.assert_allclose(again, expected, atol=tolerance, err_msg=panel.code)
+
+
 def drive_all():
-    """Drive the panels of this process."""
+    """Drive the panels of this kernel, and run the lines of those that have a name in it."""
     panels = [thing for thing in gc.get_objects() if issubclass(type(thing), Panel)]
     assert panels, "no panel was made"
+    variables = get_ipython().user_ns
+    named = [value for name, value in variables.items() if not name.startswith("_")]
     for panel in panels:
         drive(panel)
+        if type(panel).__name__ in RESULTS and any(value is panel for value in named):
+            check_line(panel, variables)

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import oneclass_kit as ok
+from oneclass_kit.widgets.controls import ends
 
 drive = runpy.run_path(str(Path(__file__).with_name("driver.py")))["drive"]
 PANELS = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
@@ -34,8 +35,9 @@ def test_rpca_shows_the_planted_rank_and_sparsity_after_any_drag():
     assert panel.numbers["rank"] > 10 and first.n_components_ == 3
     panel.apply_rule()
     assert panel.numbers == {"rank": 3, "sparsity": pytest.approx(0.05, abs=0.01)}
-    cold = reproduced(panel, X=panel.X)
-    np.testing.assert_allclose(panel.model.low_rank_, cold.low_rank_, atol=0.02)
+    np.testing.assert_array_equal(panel.model.low_rank_, first.low_rank_)
+    panel.set(lam=ends(panel.controls["lam"])[1])
+    assert panel.numbers["sparsity"] == 0
 
 
 def test_rpca_takes_frames_with_missing_pixels():

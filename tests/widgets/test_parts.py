@@ -115,3 +115,28 @@ def test_a_pin_stays_while_the_panel_moves():
     assert panel._view._pinned.value == first != panel.png
     panel.set(**panel.pinned)
     assert panel.png == first
+
+
+def test_paint_goes_to_the_sparse_part_of_its_own_frame():
+    frames = np.tile(np.random.default_rng(0).uniform(size=(12, 16)), (20, 1, 1))
+    panel = ok.widgets.RPCAPanel(frames)
+    panel.set(frame=3, damage=[(2, 5, 6, 8)])
+    planted = np.zeros_like(frames)
+    planted[3, 5:8, 2:6] = frames.max() - frames[3, 5:8, 2:6]
+    np.testing.assert_allclose(panel.model.sparse_.reshape(frames.shape), planted, atol=0.01)
+    panel.set(damage=[])
+    assert panel.numbers == {"rank": 1, "sparsity": 0} and (frames == frames[0]).all()
+
+
+def test_l1_sees_through_paint_that_misleads_l2():
+    basis = np.random.default_rng(0).normal(size=(3, 100))
+    panel = ok.widgets.L1Panel(basis, basis.sum(axis=0), corruption=0)
+    panel.set(damage=[(10, 0, 30, 1)])
+    assert np.flatnonzero(panel.corrupted != panel.x).tolist() == list(range(10, 30))
+    assert panel.numbers["ℓ1 error"] < 1e-6 and panel.numbers["ℓ2 error"] > 0.05
+
+
+@pytest.mark.parametrize("box", [1, (0, 0, 9, 1), (2, 0, 2, 1), (0, 0, 1.5, 1), (0, 0, 1, 1, 1)])
+def test_a_brush_refuses_a_box_that_it_cannot_paint(box):
+    with pytest.raises(ValueError, match="box"):
+        ok.widgets.Brush((4, 8)).value = [box]
