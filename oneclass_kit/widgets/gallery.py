@@ -49,9 +49,9 @@ class Gallery(Part):
     page = traitlets.Int(1).tag(sync=True)
     n_pages = traitlets.Int(1).tag(sync=True)
     bookmarks = traitlets.Dict().tag(sync=True)
-    labels = traitlets.List().tag(sync=True)
+    labels: traitlets.List = traitlets.List().tag(sync=True)
     legend = traitlets.Dict().tag(sync=True)
-    tiles = traitlets.List().tag(sync=True)
+    tiles: traitlets.List = traitlets.List().tag(sync=True)
     sources = traitlets.Dict().tag(sync=True)  # apart, so that a new caption sends no picture
 
     def __init__(

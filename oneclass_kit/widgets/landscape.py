@@ -42,8 +42,8 @@ class Landscape(anywidget.AnyWidget):
     """
 
     _esm, _css = static("landscape.js"), static("parts.css")
-    grid = traitlets.List().tag(sync=True)
-    cells = traitlets.List().tag(sync=True)
+    grid: traitlets.List = traitlets.List().tag(sync=True)
+    cells: traitlets.List = traitlets.List().tag(sync=True)
     choices = traitlets.Dict().tag(sync=True)
     current = traitlets.Dict().tag(sync=True)
     shown = traitlets.Unicode().tag(sync=True)
@@ -51,7 +51,7 @@ class Landscape(anywidget.AnyWidget):
     error = traitlets.Unicode().tag(sync=True)
     remaining = traitlets.Int().tag(sync=True)
     symbols = traitlets.List(list(SYMBOLS)).tag(sync=True)
-    colors = traitlets.List().tag(sync=True)
+    colors: traitlets.List = traitlets.List().tag(sync=True)
 
     def __init__(
         self,

@@ -309,7 +309,7 @@ class Panel:
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self._view.show_code(self.code)  # by now the panel has its name
-        below = [still for part in self._data_controls.values() if (still := part.still())]
+        below = [image for part in self._data_controls.values() if (image := part.still())]
         still = base64.b64encode(
             still_picture(self.png, below, self._settings_and_numbers())
         ).decode()

@@ -212,7 +212,7 @@ class SVDDPanel(Panel):
             return {"flags shared with the default σ²": shared, "rows flagged": here.sum()}
 
         own = {"nu": max(own_nu, FLAGGED_SHARES[0]), "sigma2": own_sigma2}
-        grid = {"sigma2": self._tuner.sigma2_grid(WIDTHS), "nu": FLAGGED_SHARES}
+        grid = {"sigma2": self._tuner.sigma2_grid(WIDTHS), "nu": np.array(FLAGGED_SHARES)}
         return Landscape(grid, survey, {"find_outliers' own": lambda: own})
 
     def _region(self, model: Sphere) -> Image.Image:
