@@ -1,6 +1,7 @@
 """The base of every panel: controls in, a model and its picture out."""
 
 import base64
+import os
 import re
 import threading
 import time
@@ -11,6 +12,7 @@ from typing import Any
 
 import ipywidgets
 from IPython import get_ipython
+from IPython.display import display
 from matplotlib.figure import Figure
 from numba.core.event import install_timer
 
@@ -18,7 +20,7 @@ from .canvas import Canvas
 from .controls import Marks, ends, is_same, place
 from .landscape import Landscape
 from .part import Overlay, Part
-from .view import View, still_picture
+from .view import STILL_SWITCH, View, still_picture
 
 SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
 ECHO_SECONDS = 0.4  # for a held value to arrive, where widgets have a thread of their own
@@ -314,7 +316,12 @@ class Panel:
             still_picture(self.png, below, self._settings_and_numbers())
         ).decode()
         live = self.widget._repr_mimebundle_(**options)
-        return live | {"text/plain": repr(self), "image/png": still}
+        fixed = {"text/plain": repr(self), "image/png": still}
+        if "JPY_SESSION_NAME" not in os.environ:  # which Jupyter's server gives to its kernels
+            return live | fixed
+        # There a widget whose kernel is gone hides the rest of its output, so each gets its own.
+        display(live | {"text/plain": ""}, {"text/html": STILL_SWITCH}, raw=True)
+        return fixed
 
 
 def as_arguments(params: Mapping[str, Any]) -> str:

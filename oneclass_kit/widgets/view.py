@@ -36,6 +36,12 @@ CSS = """<style>
 .ok-working { opacity: 0; animation: ok-appear 0s 0.3s forwards; }
 @keyframes ok-appear { to { opacity: 1; } }
 </style>"""
+# Between a panel and its still, this shows the panel if it is alive, and otherwise the still.
+STILL_SWITCH = """<span class="ok-switch"></span><style>
+.jp-OutputArea-child:has(.ok-switch),
+.jp-OutputArea-child:has(.ok-panel) + .jp-OutputArea-child:has(.ok-switch) + *,
+.jp-OutputArea-child:not(:has(.ok-panel)):has(+ * .ok-switch) { display: none; }
+</style>"""
 
 
 class View:
@@ -73,7 +79,7 @@ class View:
         self.courier = Courier(controls)
         style = ipywidgets.HTML(CSS, layout={"display": "none"})
         self.pin_button = ipywidgets.Button(layout={"width": "max-content", "flex": "none"})
-        self._pinned = ipywidgets.Image(format="png", width=size[0])
+        self._pinned = ipywidgets.Image(format="png", width=size[0], layout={"margin": "0"})
         self._captions = ipywidgets.HTML(), ipywidgets.HTML()
         self._pair = ipywidgets.HBox().add_class("ok-pair")
         self._sides = [

@@ -20,17 +20,21 @@ ASK = """async (code) => {
 }"""
 
 
+def write_panel(path, source):
+    source = f"import numpy as np\nimport oneclass_kit as ok\n{source}\npanel"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+    return path.name
+
+
 @pytest.fixture
 def show(lab_folder, run_notebook, request, tmp_path):
     """Return a function that shows the `panel` which some code makes. Keep its last looks."""
     pages = []
 
     def run(source):
-        source = f"import numpy as np\nimport oneclass_kit as ok\n{source}\npanel"
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, lab_folder / f"{request.node.name}.ipynb")
-        pages.append(run_notebook(f"{request.node.name}.ipynb"))
+        pages.append(run_notebook(write_panel(lab_folder / f"{request.node.name}.ipynb", source)))
         pages[0].set_viewport_size({"width": 1280, "height": 1500})
         return pages[0]
 
@@ -177,3 +181,17 @@ def test_brush(show):
     holds(page, f"not {painted}.any()")
     surface.press("Shift+ArrowDown")
     holds(page, f"{painted}.any()")
+
+
+def test_a_notebook_reopened_with_a_new_kernel_shows_the_still(run_notebook, lab_folder):
+    page = run_notebook(write_panel(lab_folder / "still.ipynb", "panel = ok.widgets.L1Panel()"))
+    still = page.locator(".jp-RenderedImage img")
+    expect(still).to_have_count(1)
+    expect(still).to_be_hidden()
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    page.goto(page.url.split("/lab")[0] + "/lab/tree/still.ipynb")
+    error = page.get_by_text("Error displaying widget")
+    expect(error).to_have_count(1)
+    expect(error).to_be_hidden()
+    expect(still).to_be_visible()
