@@ -83,6 +83,7 @@ def new_user(tmp_path):
         settings = {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_HUB_OFFLINE": "0",
             "ONECLASS_KIT_DATA": str(tmp_path),
             "ONECLASS_KIT_DINOV2": "",
         }
