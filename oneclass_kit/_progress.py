@@ -1,6 +1,7 @@
 """Progress bars, and the one switch that turns them off."""
 
 import os
+import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -32,4 +33,6 @@ def progress(items: Iterable[T], description: str | None, total: int | None = No
         return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=description, total=total, delay=1, leave=False)
+    # A notebook paints stderr red, and the strip would outlast the bar.
+    stream = sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
+    return tqdm(items, desc=description, total=total, delay=1, leave=False, file=stream)

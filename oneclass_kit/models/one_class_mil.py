@@ -157,7 +157,7 @@ class OneClassMIL(BaseEstimator):
             message = f"The labels still changed after {self.max_iter} rounds. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         if not len(self.components_):
-            message = f"At lam={self.lam_:.3g} the subspace is empty. Raise lam, or leave it None."
+            message = f"At lam={self.lam_:.3g} the subspace is empty: nothing is learnt. Raise lam."
             warnings.warn(message, stacklevel=2)
         return self
 

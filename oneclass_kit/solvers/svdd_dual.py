@@ -197,5 +197,5 @@ def _working_set(
 def _warn_unconverged(max_iter: int) -> None:
     from sklearn.exceptions import ConvergenceWarning
 
-    message = f"SVDD did not converge in {max_iter} steps: raise max_iter or tol."
+    message = f"SVDD did not converge in {max_iter} steps. Raise max_iter or tol."
     warnings.warn(message, ConvergenceWarning, stacklevel=3)

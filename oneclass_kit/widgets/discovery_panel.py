@@ -37,7 +37,8 @@ class DiscoveryPanel(Panel):
     truth : list of arrays of shape (k, 4), optional
         Each image's true boxes, to show the overlap.
     lam : float, optional
-        Where the slider starts; by default at the λ that `discover` chooses.
+        Where the slider starts; by default at the λ that `discover` chooses, which then follows ρ
+        until you move it.
     rho : int
     subspace : {"rpca", "pca"}
     **options
@@ -50,6 +51,7 @@ class DiscoveryPanel(Panel):
     """
 
     rule_label = "Choose a λ that makes L low-rank"
+    rule_follows = ("rho",)
 
     def __init__(
         self,
@@ -80,6 +82,7 @@ class DiscoveryPanel(Panel):
             view_only=["page"],
             marks={"lam": lam_marks(*shape)},
             fixed={"subspace": subspace},
+            ruled=["lam"] if lam is None else [],
         )
 
     @property

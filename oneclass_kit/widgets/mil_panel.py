@@ -1,5 +1,6 @@
 """Algorithm 1, round by round."""
 
+import warnings
 from os import PathLike
 from typing import Any
 
@@ -19,6 +20,7 @@ from .lam_scale import lam_marks, lam_slider, sparsity
 from .panel import Panel
 
 MOST_RHO = 4
+RAISES = 1.1 ** np.arange(12)  # of a λ that leaves a subspace empty
 DOT: dict[str, Any] = {"linestyle": "", "marker": ".", "markersize": 4, "color": GREY}
 TRUE: dict[str, Any] = {"linestyle": "", "marker": "D", "markersize": 3, "color": GREEN}
 RING: dict[str, Any] = {"linestyle": "", "marker": "o", "ms": 8, "color": BLUE, "mfc": "none"}
@@ -34,7 +36,8 @@ class MILPanel(Panel):
     truth : list of boolean arrays, optional
         The instances that really are positive, to show the accuracy.
     lam : float, optional
-        Where the slider starts; by default at the λ that `OneClassMIL` chooses.
+        Where the slider starts; by default at a λ that makes L low-rank, which then follows ρ
+        until you move it.
     rho : int
     init : list of boolean arrays, optional
         Starting labels, in place of random ones.
@@ -46,9 +49,12 @@ class MILPanel(Panel):
     model : OneClassMIL
     bags : list of ndarray
         The bags that it was fitted on.
+    start : list of boolean arrays, or None
+        `init`.
     """
 
     rule_label = "Choose a λ that makes L low-rank"
+    rule_follows = ("rho",)
 
     def __init__(
         self,
@@ -70,13 +76,14 @@ class MILPanel(Panel):
         truth = getattr(bags, "is_positive", None) if truth is None else truth
         labels, bags = getattr(bags, "labels", None), getattr(bags, "bags", bags)
         used = range(len(bags)) if labels is None else np.flatnonzero(labels)
-        self.bags, self._start = check_bags([bags[i] for i in used]), init
+        self.bags, self.start = check_bags([bags[i] for i in used]), init
         sizes = [len(bag) for bag in self.bags]
         self._bag_of = np.repeat(np.arange(len(sizes)), sizes)
         self._truth = None if truth is None else np.concatenate([truth[i] for i in used]) > 0
         if self._truth is not None and len(self._truth) != len(self._bag_of):
             raise ValueError("truth must hold True or False for each instance of each bag.")
         self._options: dict[str, Any] = {"random_state": 0} | options
+        ruled = ["lam"] if lam is None else []
         lam = self._low_rank_lam(rho) if lam is None else lam
         shape = int(np.minimum(sizes, rho).sum()), self.bags[0].shape[1]
         # The slider always gives a λ, so the highest rank is for the button alone.
@@ -86,9 +93,8 @@ class MILPanel(Panel):
             "rho": slider("ρ", rho, 1, min(MOST_RHO, max(sizes))),
             "round": slider("round", 0, 0, 1),
         }
-        super().__init__(
-            controls, view_only=["round"], marks={"lam": lam_marks(*shape)}, fixed=fixed
-        )
+        marks = {"lam": lam_marks(*shape)}
+        super().__init__(controls, view_only=["round"], marks=marks, fixed=fixed, ruled=ruled)
 
     def lay_out(self, figure: Figure) -> None:
         self._errors, self._progress = figure.subplots(1, 2, width_ratios=[2.6, 1])
@@ -107,7 +113,7 @@ class MILPanel(Panel):
         legend_above(self._progress, curves)
 
     def solve(self, **params: Any) -> OneClassMIL:
-        model = OneClassMIL(**params).fit(self.bags, start=self._start)
+        model = OneClassMIL(**params).fit(self.bags, start=self.start)
         last = len(model.history_) - 1
         self.move_range("round", 0, max(last, 1), last)
         return model
@@ -135,14 +141,23 @@ class MILPanel(Panel):
         return numbers if self._truth is None else numbers | {"accuracy": self._accuracy(step)}
 
     def reproduce(self, arguments: str) -> str:
-        start = "" if self._start is None else ", start=init"
-        return f"ok.OneClassMIL({arguments}).fit(bags{start})"
+        start = "" if self.start is None else ", start=panel.start"
+        return f"ok.OneClassMIL({arguments}).fit(panel.bags{start})"
 
     def rule(self) -> dict[str, Any]:
         return {"lam": self._low_rank_lam(self.params["rho"])}
 
     def _low_rank_lam(self, rho: int) -> float:
-        return OneClassMIL(rho=rho, **self._options).fit(self.bags, start=self._start).lam_
+        """Raise the λ of `OneClassMIL`, which searches anew in each fold, until it suits all."""
+        model = OneClassMIL(rho=rho, **self._options)
+        with warnings.catch_warnings(action="ignore"):  # of trials, not of the fit that is shown
+            own = model.fit(self.bags, start=self.start).lam_
+            for lam in own * RAISES:
+                model.set_params(lam=lam, max_rank=None, max_iter=1)
+                first = model.fit(self.bags, start=self.start).history_[0]
+                if all(map(len, [first.components, *first.held_out])):
+                    return float(lam)
+        return own
 
     def _step(self, model: OneClassMIL) -> Round:
         return model.history_[min(self.controls["round"].value, len(model.history_) - 1)]

@@ -44,6 +44,8 @@ class Panel:
         Further arguments of `solve`, which have no control.
     landscape : Landscape, optional
         A map over two of the sliders, shown under the picture.
+    ruled : collection of str
+        The controls that start at what `rule` picks. See `rule_follows`.
 
     Attributes
     ----------
@@ -57,12 +59,16 @@ class Panel:
         The picture's width and height in pixels. A subclass may set its own.
     rule_label : str or None
         The text of the button that applies `rule`. None means no button.
+    rule_follows : collection of str
+        Controls on which `rule` depends. When one moves, the rule is applied again, unless the
+        user has moved a control away from what it picked.
     signs : dict of str to str
         For the name of a number, a sign such as "≤" to show before it.
     """
 
     size = (860, 300)
     rule_label: str | None = None
+    rule_follows: Collection[str] = ()
     signs: Mapping[str, str] = {}
 
     def __init__(
@@ -73,12 +79,14 @@ class Panel:
         marks: Mapping[str, Marks] | None = None,
         fixed: Mapping[str, Any] | None = None,
         landscape: Landscape | None = None,
+        ruled: Collection[str] = (),
     ) -> None:
         self.landscape = landscape
         self.pinned: dict[str, Any] | None = None
         self.controls = dict(controls)
         for control in self.controls.values():
             place(control, control.value)
+        self._note_rule(ruled)
         self._newest_model: Any = None
         self.numbers: dict[str, Any] = {}
         self._solved_controls = [name for name in controls if name not in view_only]
@@ -192,7 +200,9 @@ class Panel:
             except BaseException as error:
                 self._view.show_error(error)
                 raise
-            self._move(values)
+            self._place(values)
+            self._note_rule(values)
+            self._update()
 
     def pin(self) -> None:
         """Keep the current picture and numbers, to see beside those of the next settings."""
@@ -214,10 +224,26 @@ class Panel:
 
     def _move(self, values: Mapping[str, Any]) -> None:
         with self._lock:
-            with self._without_updating():
-                for name, value in values.items():
-                    place(self.controls[name], value)
+            self._place(values)
             self._update()
+
+    def _place(self, values: Mapping[str, Any]) -> None:
+        with self._without_updating():
+            for name, value in values.items():
+                place(self.controls[name], value)
+
+    def _note_rule(self, ruled: Collection[str]) -> None:
+        """Remember what the rule picked, and for which values of the controls that it follows."""
+        self._ruled = {name: self.controls[name].value for name in ruled}
+        self._ruled_for = {name: self.controls[name].value for name in self.rule_follows}
+
+    def _follow_rule(self) -> None:
+        if self._ruled and self._stand_at(self._ruled) and not self._stand_at(self._ruled_for):
+            self._place(self.rule())
+            self._note_rule(self._ruled)
+
+    def _stand_at(self, values: Mapping[str, Any]) -> bool:
+        return all(is_same(self.controls[name].value, value) for name, value in values.items())
 
     def _on_change(self, change: Any) -> None:
         # Updating before we return is what prevents a backlog: the browser holds back all but
@@ -261,12 +287,13 @@ class Panel:
 
     def _update(self) -> None:
         self._view.show_working()
-        values = [self.controls[name].value for name in self._solved_controls]
         data = {
             k: part.value for k, part in self._data_controls.items() if k in self._solved_controls
         }
         self._updating = True
         try:
+            self._follow_rule()
+            values = [self.controls[name].value for name in self._solved_controls]
             if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
                 self._show()
                 return
@@ -274,7 +301,7 @@ class Panel:
                 with warnings.catch_warnings(record=True) as caught:
                     self._newest_model = self.solve(**self.params, **data)
                 self._solved_for = values
-                self._warnings = list(dict.fromkeys(str(warning.message) for warning in caught))
+                self._warnings = list(dict.fromkeys(_notice(each.message) for each in caught))
                 self._show()
         except BaseException as error:
             self._view.show_error(error)
@@ -327,6 +354,11 @@ class Panel:
 def as_arguments(params: Mapping[str, Any]) -> str:
     """Write `params` as the keyword arguments of a call."""
     return ", ".join(f"{name}={_literal(name, value)}" for name, value in params.items())
+
+
+def _notice(warning: Warning | str) -> str:
+    """Give a warning's text without advice that no slider can follow."""
+    return str(warning).partition(" Raise max_iter")[0]
 
 
 def _literal(name: str, value: Any) -> str:

@@ -35,17 +35,19 @@ class SaliencyPanel(Panel):
     ----------
     model : ndarray of shape (windows, 5)
         Rows of ``x1 y1 x2 y2 saliency``.
+    image, small : ndarray
+        The image, and the copy whose HoG is drawn.
     """
 
     size = (860, 340)
 
     def __init__(self, image: Any = None, *, windows: int = 10, cell_size: int = 8) -> None:
         images = load_images(datasets.face_scenes(1).images if image is None else [image])
-        self.image, self._small = images[0], images.read(0, WORKING_SIDE)
+        self.image, self.small = images[0], images.read(0, WORKING_SIDE)
         self._windows = salient_windows(self.image, max(windows, MOST_WINDOWS))
         controls = {
             "windows": slider("windows", windows, 1, len(self._windows)),
-            "cell_size": slider("cell size", cell_size, 4, min(24, *self._small.shape[:2])),
+            "cell_size": slider("cell size", cell_size, 4, min(24, *self.small.shape[:2])),
         }
         super().__init__(controls, view_only=["cell_size"])
 
@@ -77,7 +79,8 @@ class SaliencyPanel(Panel):
 
     def reproduce(self, arguments: str) -> str:
         windows, cell_size = (control.value for control in self.controls.values())
-        return f"ok.vision.salient_windows(image, {windows}), ok.vision.hog(image, {cell_size})"
+        found = f"ok.vision.salient_windows(panel.image, {windows})"
+        return f"{found}, ok.vision.hog(panel.small, {cell_size})"
 
     def _cells(self) -> np.ndarray:
-        return hog(self._small, self.controls["cell_size"].value)
+        return hog(self.small, self.controls["cell_size"].value)

@@ -83,4 +83,4 @@ class ThresholdPanel(Panel):
         return numbers
 
     def reproduce(self, arguments: str) -> str:
-        return f"kept = scores >= {self.params['threshold']:.6g}"
+        return f"panel.scores >= {self.params['threshold']!r}"  # in full: a score may equal it

@@ -10,7 +10,7 @@ from oneclass_kit.widgets import Panel
 from oneclass_kit.widgets.controls import ends
 from oneclass_kit.widgets.part import Part
 
-VIEWS = ("frame", "page")
+VIEWS = ("frame", "page", "round")
 
 
 def verdicts(sphere):
@@ -28,13 +28,31 @@ def flagged_by_line(result):
     return verdicts(result) if isinstance(result, ok.SVDD) else result.is_outlier
 
 
+def flat(arrays):
+    return np.concatenate([np.ravel(array) for array in arrays])
+
+
+def some_bags(model):
+    return list(np.random.default_rng(0).normal(size=(5, 4, model.n_features_in_)))
+
+
+def of_model(result):
+    return lambda panel: result(panel.model), result
+
+
 # What a user takes away: from the panel, and from the value of its line of code.
 RESULTS = {
-    "RPCAPanel": (lambda panel: panel.model.sparse_, lambda model: model.sparse_),
-    "L1Panel": (lambda panel: panel.model.coef, lambda fit: fit.coef),
+    "RPCAPanel": of_model(lambda model: model.sparse_),
+    "L1Panel": of_model(lambda fit: fit.coef),
     "SVDDPanel": (flagged, flagged_by_line),
-    "SelectionPanel": (lambda panel: verdicts(panel.model), verdicts),
+    "SelectionPanel": of_model(verdicts),
     "RankerPanel": (lambda panel: panel.result.kept, lambda kept: kept),
+    "MILPanel": of_model(lambda model: flat(model.labels_)),
+    "DiscoveryPanel": of_model(lambda found: flat(found.objects())),
+    "SaliencyPanel": (lambda panel: flat([panel.model, panel._cells()]), flat),
+    "ThresholdPanel": of_model(np.asarray),
+    "BagClassifierPanel": of_model(lambda model: model.decision_function(some_bags(model))),
+    "JunkSharePanel": of_model(verdicts),
 }
 
 

@@ -11,18 +11,20 @@ from PIL import Image
 import oneclass_kit as ok
 from oneclass_kit.widgets.controls import ends
 
-drive = runpy.run_path(str(Path(__file__).with_name("driver.py")))["drive"]
+driver = runpy.run_path(str(Path(__file__).with_name("driver.py")))
+drive = driver["drive"]
 PANELS = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
 
 
-def reproduced(panel, **names):
-    return eval(panel.code, {"ok": ok, "panel": panel, **names})
+def reproduced(panel):
+    return eval(panel.code, {"ok": ok, "panel": panel})
 
 
 @pytest.mark.parametrize("name", PANELS)
 def test_every_control_and_button_works_on_built_in_data(name):
     panel = getattr(ok.widgets, name)()
     drive(panel)
+    driver["check_line"](panel, {"ok": ok, "panel": panel})
     if panel.rule_label:
         panel.apply_rule()
         assert panel.rule() == pytest.approx({key: panel.params[key] for key in panel.rule()})
@@ -55,12 +57,42 @@ def test_l1_beats_l2_under_occlusion():
 def test_mil_replays_its_rounds():
     panel = ok.widgets.MILPanel()
     assert panel.numbers["accuracy"] > 0.9
-    again = reproduced(panel, bags=panel.bags)
+    again = reproduced(panel)
     np.testing.assert_array_equal(again.labels_, panel.model.labels_)
     panel.set(round=0)
     assert panel.numbers["accuracy"] < 0.5
     panel.set(rho=2)
     assert panel.numbers["instances chosen"] == 2 * len(panel.bags)
+
+
+@pytest.mark.parametrize("name", ["MILPanel", "DiscoveryPanel"])
+def test_lam_follows_rho_until_the_user_takes_hold_of_it(name):
+    panel = getattr(ok.widgets, name)()
+    first = panel.params["lam"]
+    panel.set(rho=3)
+    assert panel.params["lam"] == pytest.approx(panel.rule()["lam"]) != first
+    assert panel.numbers["rank"] > 0
+    panel.set(lam=1.5 * first)
+    panel.set(rho=2)
+    assert panel.params["lam"] == pytest.approx(1.5 * first)
+    panel.apply_rule()
+    panel.set(rho=1)
+    assert panel.params["lam"] == pytest.approx(first)
+
+
+@pytest.mark.parametrize("rho", [1, 3, 4])
+def test_mil_learns_at_every_rho(rho):
+    two = ok.datasets.planted_bags(24, 12, 40, n_positive=2, corruption=0.2)
+    panel = ok.widgets.MILPanel(two, rho=2, n_init=1, max_iter=10)
+    panel.set(rho=rho)
+    assert panel.numbers["accuracy"] > 0.9 * min(1, 2 / rho)
+
+
+def test_a_lam_that_was_asked_for_stays_and_no_notice_advises_max_iter():
+    panel = ok.widgets.MILPanel(lam=0.15, max_iter=1)
+    panel.set(rho=2)
+    assert panel.params["lam"] == pytest.approx(0.15)
+    assert "The labels still changed after 1 rounds." in panel._warnings
 
 
 def test_mil_learns_from_positive_bags_only():
@@ -76,7 +108,7 @@ def test_svdd_agrees_with_a_cold_fit_and_keeps_nu_between_the_shares(kernel, wid
     for nu in (0.01, 1, 0.3):
         panel.set(nu=nu)
         assert list(panel.numbers.values()) == sorted(panel.numbers.values())
-    for cold in (ok.SVDD(**panel.params).fit(X), reproduced(panel, X=X)):
+    for cold in (ok.SVDD(**panel.params).fit(X), reproduced(panel)):
         np.testing.assert_allclose(cold.score_samples(X), panel.model.score_samples(X), atol=1e-3)
 
 
@@ -130,7 +162,7 @@ def test_the_ranking_follows_the_threshold():
     )
     panel.set(threshold=np.sort(panel.model.scores_)[-6:-4].mean())
     assert panel.numbers["kept"] == panel.result.kept.sum() == 5
-    np.testing.assert_array_equal(reproduced(panel, images=images), panel.result.kept)
+    np.testing.assert_array_equal(reproduced(panel), panel.result.kept)
 
 
 @pytest.mark.parametrize("start", [{"nu": 0}, {"nu": 2}, {"sigma2": -1}, {"sigma2": np.nan}])
