@@ -31,7 +31,7 @@ bench: $(VENV)/.has-bench ## Time the kit against its peers
 experiments: $(VENV)/.has-bench ## Run the full protocols, and rewrite docs/results.md's tables
 	$(BIN)/python -m tools.record_results $(ARGS)
 
-outputs: $(VENV)/.has-base ## Rerun the lessons on the public data, and store their outputs
+outputs: $(VENV)/.has-base ## Rerun the lessons on built-in data, and store their outputs
 	$(BIN)/python -m tools.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
 
 site: $(VENV)/.has-base ## Render the lessons to HTML in site/

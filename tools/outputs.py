@@ -3,6 +3,7 @@
 import argparse
 import base64
 import io
+import os
 import re
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from oneclass_kit.course.lessons import cell_tags
-from oneclass_kit.datasets import data_folder, has_public_data
+from oneclass_kit.datasets import data_folder
 
 MAX_BYTES = 1_200_000
 PHOTO_NOTICE = (
@@ -106,12 +107,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="+", type=Path)
     paths = parser.parse_args().notebooks
-    if not has_public_data():
-        sys.exit("Committed outputs come from the public data. Run `oneclass-kit data` first.")
-    for path in paths:
-        if found := refresh(path):
-            sys.exit(f"{path} was left as it was, because\n- " + "\n- ".join(found))
-        print(f"{path}: {path.stat().st_size // 1000} kB")
+    with tempfile.TemporaryDirectory() as empty:
+        # The kernels see neither the public data nor the model, as on a newcomer's machine.
+        os.environ.update(ONECLASS_KIT_DATA=empty, HF_HUB_CACHE=empty, HF_HUB_OFFLINE="1")
+        for path in paths:
+            if found := refresh(path):
+                sys.exit(f"{path} was left as it was, because\n- " + "\n- ".join(found))
+            print(f"{path}: {path.stat().st_size // 1000} kB")
 
 
 if __name__ == "__main__":
