@@ -21,7 +21,7 @@ from oneclass_kit.widgets import panel as panel_module
 from oneclass_kit.widgets.controls import ruler
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/api/widgets.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/widgets.md").read_text("utf-8")
 EXAMPLE = re.search(r"```python\n(import numpy.*?)```", MANUAL, re.S)[1]
 drive = runpy.run_path(str(Path(__file__).with_name("driver.py")))["drive"]
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import oneclass_kit as ok
 
-MANUAL = (Path(__file__).parents[2] / "docs/api/widgets.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/widgets.md").read_text("utf-8")
 
 
 def test_the_manuals_points_reach_solve_and_stay_out_of_params():
