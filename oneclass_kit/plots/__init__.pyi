@@ -8,3 +8,4 @@ from .galleries import gallery as gallery
 from .rankings import grouped_bars as grouped_bars
 from .rankings import named_curves as named_curves
 from .rankings import score_histograms as score_histograms
+from .style import legend_below as legend_below

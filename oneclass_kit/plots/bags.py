@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from .style import BLUE, COLORS, GREEN, GREY, axes_or_new
+from .style import BLUE, COLORS, GREEN, GREY, axes_or_new, legend_below
 
 
 def bag_errors(
@@ -30,9 +30,8 @@ def bag_errors(
         true = np.concatenate(truth)
         ax.plot(bag[true], error[true], "D", color=GREEN, markersize=3, label="truly positive")
     ax.plot(bag[chosen], error[chosen], "o", color=BLUE, mfc="none", markersize=8, label="chosen")
-    ax.set(xlabel="bag", ylabel="relative ℓ1 error", ylim=(-0.2, 1.04), yticks=[0, 0.5, 1])
-    ax.legend(loc="lower right", ncols=3, fontsize="small")
-    return ax
+    ax.set(xlabel="bag", ylabel="relative ℓ1 error", ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
+    return legend_below(ax)
 
 
 def accuracy_dots(accuracies: Mapping[str, Mapping[str, float]], ax: Axes | None = None) -> Axes:
@@ -53,5 +52,4 @@ def accuracy_dots(accuracies: Mapping[str, Mapping[str, float]], ax: Axes | None
     ax.set(xlabel="cross-validated accuracy, %", xlim=(40, 100))
     ax.invert_yaxis()
     ax.grid(axis="y", alpha=0.3)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False)
-    return ax
+    return legend_below(ax)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .galleries import gallery, outline, thumbnail
-from .style import BLUE, COLORS, GREEN, GREY, ORANGE, PURPLE, axes_or_new
+from .style import BLUE, COLORS, GREEN, GREY, ORANGE, PURPLE, axes_or_new, legend_below
 
 _METHOD_COLORS = {"saliency": GREY, "PCA": ORANGE, "RPCA": BLUE, "best": PURPLE}
 _BOX_COLORS = (ORANGE, BLUE, PURPLE)
@@ -26,13 +26,12 @@ def precision_recall_curves(
     title : str
     ax : Axes, optional
     """
-    ax = axes_or_new(ax, (4.5, 3.6))
+    ax = axes_or_new(ax, (4.5, 4))
     for index, (method, (recall, precision)) in enumerate(curves.items()):
         color = _METHOD_COLORS.get(method, COLORS[index % len(COLORS)])
         ax.plot(recall, precision, color=color, label=method)
     ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02), title=title)
-    ax.legend(loc="lower center", ncols=2)
-    return ax
+    return legend_below(ax)
 
 
 def compared_crops(

@@ -85,20 +85,19 @@ def thumbnail(image: np.ndarray, size: tuple[int, int]) -> Image.Image:
 def outline(
     picture: Image.Image, boxes: ArrayLike | None, scale: float, color: str, dashed: bool = False
 ) -> None:
-    """Draw `boxes`, multiplied by `scale`, on `picture`."""
+    """Draw `boxes`, multiplied by `scale`, on `picture`, edged in black to show on any colour."""
     if boxes is None or np.size(boxes) == 0:
         return
     pen = ImageDraw.Draw(picture)
     corners = np.atleast_2d(np.asarray(boxes, dtype=float))[:, :4] * scale
     corners = corners[np.isfinite(corners).all(axis=1)]
-    for x1, y1, x2, y2 in corners.clip(0, 2 * [picture.width - 1, picture.height - 1]):
-        if not dashed:
-            pen.rectangle((x1, y1, x2, y2), outline=color, width=2)
-            continue
-        dashes = [(x, y, min(x + 5, x2), y) for x in np.arange(x1, x2, 9) for y in (y1, y2)]
-        dashes += [(x, y, x, min(y + 5, y2)) for y in np.arange(y1, y2, 9) for x in (x1, x2)]
-        for dash in dashes:
-            pen.line(dash, fill=color, width=2)
+    for x1, y1, x2, y2 in corners.clip(1, 2 * [picture.width - 2, picture.height - 2]):
+        dash, step = (5, 10) if dashed else (max(picture.size),) * 2
+        strokes = [(x, y, min(x + dash, x2), y) for x in np.arange(x1, x2, step) for y in (y1, y2)]
+        strokes += [(x, y, x, min(y + dash, y2)) for y in np.arange(y1, y2, step) for x in (x1, x2)]
+        for fill, edge in (("black", 1), (color, 0)):
+            for left, top, right, bottom in strokes:
+                pen.rectangle((left - 1 - edge, top - 1 - edge, right + edge, bottom + edge), fill)
 
 
 def contact_sheet(

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .style import BLUE, COLORS, GREY, ORANGE, axes_or_new
+from .style import BLUE, COLORS, GREY, ORANGE, axes_or_new, legend_below
 
 _LINE_STYLES = ("-", "--", "-.", ":")
 
@@ -23,8 +23,7 @@ def score_histograms(
     if threshold is not None:
         ax.axvline(threshold, color=GREY, linestyle="--", label="threshold")
     ax.set(xlabel="score (larger is more typical)", ylabel="images")
-    ax.legend()
-    return ax
+    return legend_below(ax)
 
 
 def named_curves(
@@ -39,8 +38,7 @@ def named_curves(
         style, marker = _LINE_STYLES[index % 4], "o" if np.size(x) <= 12 else ""
         ax.plot(x, y, style, marker=marker, color=COLORS[index % len(COLORS)], label=name)
     ax.set(xlabel=xlabel, ylabel=ylabel)
-    ax.legend()
-    return ax
+    return legend_below(ax)
 
 
 def grouped_bars(

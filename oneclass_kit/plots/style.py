@@ -21,3 +21,14 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6, 3.6)) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def legend_below(ax: Axes) -> Axes:
+    """Put the key to the labelled lines of `ax` under its x label, where it hides no data."""
+    labels = ax.get_legend_handles_labels()[1]
+    entry = 0.6 + 0.07 * max(map(len, labels), default=0)  # inches: a handle, and the letters
+    columns = max(1, int(ax.bbox.width / ax.figure.dpi / entry))
+    ax.legend(
+        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3.2, ncols=columns, frameon=False
+    )
+    return ax
