@@ -14,7 +14,7 @@ def cut_at_share(scores: np.ndarray, share: float) -> float:
     ascending = np.sort(scores)
     steps = np.flatnonzero(np.diff(ascending) > _TIE * np.abs(ascending[:-1]))
     if share == 1:
-        return float(np.nextafter(ascending[-1], np.inf))
+        return float(np.nextafter(ascending[-1] + _TIE * abs(ascending[-1]), np.inf))
     if share == 0 or not len(steps):
         return float(ascending[0] - _TIE * abs(ascending[0]))
     last = steps[np.abs(steps + 1 - share * len(scores)).argmin()]

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_nu
+from .._parallel import parallel_map
 from ..io.sheet import Cells
 from ..io.tables import Table, load_table
 from ..solvers.kernels import Distances
@@ -64,7 +65,7 @@ class OutlierDetector(OutlierMixin, BaseEstimator):
         if len(table) < MIN_SAMPLES:
             raise ValueError(f"Finding outliers needs 3 rows or more, not {len(table)}.")
         self.layout_ = table.layout
-        spreads = [median_and_unit(column) for column in table.data.T]
+        spreads = parallel_map(median_and_unit, table.data.T)
         self.medians_, self.units_ = np.reshape(spreads, (-1, 2)).T
         self.counts_ = {
             name: levels.value_counts().to_dict() for name, levels in _categories(table).items()

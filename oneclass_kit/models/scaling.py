@@ -28,14 +28,21 @@ def median_and_unit(column: np.ndarray) -> tuple[float, float]:
     It comes from the mean deviation, after capping the deviations. The cap is set by the
     *different* ones, so that neither a column of mostly zeros nor a repeated sentinel decides it.
     """
-    values = column[~np.isnan(column)]
+    values = np.sort(column)
+    values = values[: np.searchsorted(values, np.nan)]
     if not len(values):  # nothing is known of it, so no value is remarkable
         return 0.0, np.inf
-    median = float(np.median(values))
-    deviations = np.abs(values - median)
-    different = np.unique(deviations[deviations > 1e-12 * abs(median)])  # by more than rounding
+    median = float(sorted_median(values))
+    deviations = np.sort(np.abs(values - median), kind="stable")  # which only merges two runs
+    different = deviations[deviations > 1e-12 * abs(median)]  # by more than rounding
     different = different[np.diff(different, prepend=0) > 1e-9 * different]
     if not len(different):  # constant so far: any change in a new row is remarkable
         return median, 1e-6 * (abs(median) or 1)
     capped = np.minimum(deviations, _FAULT * different[(len(different) - 1) // 4])
     return median, float(capped.mean() / _MEAN_DEVIATION)
+
+
+def sorted_median(values: np.ndarray) -> np.ndarray:
+    """Return the median along a sorted last axis. Sorting is several times faster than NumPy's."""
+    count = values.shape[-1]
+    return (values[..., (count - 1) // 2] + values[..., count // 2]) / 2

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import check_choice, check_counts, check_positive, refuse_unused
-from ..solvers.l1 import l1_regression
-from ..solvers.pursuit import RPCAResult, rpca
+from ..solvers.l1 import check_problem, l1_regression, orthonormal
+from ..solvers.pursuit import RPCAResult, rpca, span_if_all_low_rank
 from .bags import check_bag, split_like
 
 _TOLERANCE = 3e-3  # on the duality gap; the subspace only has to rank instances
@@ -82,6 +82,8 @@ class SubspaceFitter:
         return [self._fit(instances[folds != fold], fold)[0] for fold in range(n_folds)]
 
     def _fit(self, instances: np.ndarray, fold: int | None) -> tuple[np.ndarray, float]:
+        if self.lam is not None and (span := span_if_all_low_rank(instances, self.lam)) is not None:
+            return span, self.lam
         split = self._latest.get(fold)
         if split is not None and split.low_rank.shape != instances.shape:
             split = None
@@ -155,8 +157,12 @@ def instance_errors(components: ArrayLike, bag: ArrayLike) -> np.ndarray:
         From 0, in the subspace, to 1. An instance of all zeros gets 1.
     """
     bag = check_bag(bag, "The bag")
-    errors = l1_regression(components, bag).errors
-    if not np.any(components):  # exactly 1, so that rounding cannot rank the instances
+    basis = check_problem(components, bag)[0]
+    # With an empty subspace or the whole space, rounding alone would rank the instances.
+    if not basis.any():
         return np.ones(len(bag))
+    if len(basis) >= bag.shape[1] and len(orthonormal(basis)[0]) == bag.shape[1]:
+        return np.where(bag.any(axis=1), 0.0, 1.0)
+    errors = l1_regression(basis, bag).errors
     sizes = np.abs(bag).sum(axis=1, dtype=float)
     return np.divide(errors, sizes, out=np.ones(len(bag)), where=sizes > 0).clip(0, 1)

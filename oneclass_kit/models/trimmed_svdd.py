@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import check_nu, check_positive
-from ..solvers._fast.soft_nearest import soft_nearest
+from ..solvers._fast.soft_nearest import soft_minimum, soft_nearest
 from ..solvers.kernels import Distances
 from .cuts import cut_at_share, cut_short_of, far_share
+from .scaling import sorted_median
 from .svdd import SVDD
 from .svdd_input import kernel_rows
 
@@ -69,34 +70,25 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         self.unrelated = unrelated
         self.core_share = core_share
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Find the core of the rows of `X`, its sphere and a threshold; `y` is ignored."""
+    def fit(self, X: ArrayLike, y: None = None, regrowths: int = 0) -> Self:
+        """Find the core of the rows of `X`, its sphere and a threshold; `y` is ignored.
+
+        Each of the `regrowths` fits again, with a core as large as the share that was kept.
+        """
         check_nu(1 if self.nu is None else self.nu)
         check_nu(self.core_share, "core_share")
         check_positive(sigma2=self.sigma2, unrelated=self.unrelated)
         rows = kernel_rows(validate_data(self, X, ensure_min_samples=MIN_SAMPLES), "rbf")
-        everyone = Distances(rows, "rbf")
+        everyone = Distances(rows, "rbf", keep=len(rows) <= MAX_LEARNED)
         self.typical_ = everyone.typical
         self.sigma2_ = WIDE * self.typical_ if self.sigma2 is None else float(self.sigma2)
 
         learned = everyone.spread_out(MAX_LEARNED)
         distances = everyone.among(learned)
         share = min(self.core_share, 1 - (self.nu or 0))
-        core = trim(distances, share)
-        if self.sigma2_ < self.typical_:
-            joining = in_dense_groups(distances, core) & ~is_stuck(rows[learned], core)
-            core = np.union1d(core, np.flatnonzero(joining))
-        kernel = np.exp(-distances[np.ix_(core, core)] / self.sigma2_)
-        sphere = SVDD(_CORE_NU, "precomputed").fit((kernel + kernel.T) / 2)
-        self.core_ = np.isin(np.arange(len(rows)), learned[core])
-        self.support_, self.dual_coef_ = learned[core][sphere.support_], sphere.dual_coef_
-        self.support_vectors_ = rows[self.support_]
-
-        self.training_scores_ = scores = self._scores(rows)
-        if self.nu is None and self.unrelated is not None:
-            self.offset_ = cut_short_of(scores, np.median(scores[self.core_]), -self.unrelated)
-        else:
-            self.offset_ = cut_at_share(scores, self.nu or far_share(-scores))
+        self._fit_core(rows, learned, distances, share)
+        for _ in range(regrowths):
+            self._fit_core(rows, learned, distances, max(share, 1 - self.outside_fraction_))
         return self
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
@@ -122,9 +114,32 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         """The share of the training samples that is dropped."""
         return float(np.mean(self.training_scores_ < self.offset_))
 
-    def _scores(self, rows: np.ndarray) -> np.ndarray:
-        same = _SAME * self.typical_
-        return -soft_nearest(rows, self.support_vectors_, self.dual_coef_, self.sigma2_, same)
+    def _fit_core(
+        self, rows: np.ndarray, learned: np.ndarray, distances: np.ndarray, share: float
+    ) -> None:
+        """Fit to `share` of the rows numbered in `learned`, which have these `distances`."""
+        core = trim(distances, share)
+        if self.sigma2_ < self.typical_:
+            joining = in_dense_groups(distances, core) & ~is_stuck(rows[learned], core)
+            core = np.union1d(core, np.flatnonzero(joining))
+        kernel = np.exp(-distances[np.ix_(core, core)] / self.sigma2_)
+        sphere = SVDD(_CORE_NU, "precomputed").fit((kernel + kernel.T) / 2)
+        self.core_ = np.isin(np.arange(len(rows)), learned[core])
+        self.support_, self.dual_coef_ = learned[core][sphere.support_], sphere.dual_coef_
+        self.support_vectors_ = rows[self.support_]
+
+        known = distances.take(self.support_, axis=1) if len(learned) == len(rows) else None
+        self.training_scores_ = scores = self._scores(rows, known)
+        if self.nu is None and self.unrelated is not None:
+            self.offset_ = cut_short_of(scores, np.median(scores[self.core_]), -self.unrelated)
+        else:
+            self.offset_ = cut_at_share(scores, self.nu or far_share(-scores))
+
+    def _scores(self, rows: np.ndarray, to_support: np.ndarray | None = None) -> np.ndarray:
+        kernel = self.dual_coef_, self.sigma2_, _SAME * self.typical_
+        if to_support is None:
+            return -soft_nearest(rows, self.support_vectors_, *kernel)
+        return -soft_minimum(to_support, *kernel)
 
 
 def trim(distances: np.ndarray, share: float) -> np.ndarray:
@@ -134,10 +149,10 @@ def trim(distances: np.ndarray, share: float) -> np.ndarray:
     minority would outvote a varied majority. The core shrinks from the whole set in a few rounds.
     """
     n = len(distances)
-    to_others = distances + np.diag(np.median(distances, axis=1))  # its own zero is no evidence
+    to_others = distances + np.diag(sorted_median(np.sort(distances)))  # 0 is no evidence
     core = np.arange(n)
     for target in np.maximum(np.linspace(1, 2 * share - 1, _ROUNDS + 1)[1:], share):
-        medians = np.median(to_others[:, core], axis=1)
+        medians = sorted_median(np.sort(to_others.take(core, axis=1)))
         core = np.argsort(medians, kind="stable")[: max(MIN_SAMPLES, round(target * n))]
     return np.sort(core)
 

@@ -50,7 +50,8 @@ class Distances:
 
     def spread_out(self, count: int) -> np.ndarray:
         """Pick up to `count` samples, always the same, and blind to any period in their order."""
-        return np.sort(np.argsort(np.arange(len(self)) * 0.6180339887 % 1)[:count])
+        turns = np.arange(len(self)) * 0.6180339887
+        return np.sort(np.argpartition(turns - np.floor(turns), min(count, len(self)) - 1)[:count])
 
     def among(self, samples: np.ndarray) -> np.ndarray:
         """Return a new square matrix of the distances among `samples`."""

@@ -142,6 +142,23 @@ def rpca(
     )
 
 
+def span_if_all_low_rank(X: np.ndarray, lam: float) -> np.ndarray | None:
+    """Return the `components` of X itself if ``L = X`` is shown to be optimal, and else None.
+
+    With ``X = U S V'``, it is if no entry of ``U V'`` exceeds `lam`: that matrix is then a `dual`.
+    """
+    if lam * max(X.shape) ** 0.5 < 2:  # twice the usual size of those entries: not worth trying
+        return None
+    wide = np.asarray(X.T if len(X) > X.shape[1] else X, dtype=float)
+    squares, left = np.linalg.eigh(wide @ wide.T)
+    if not squares[0] > 1e-8 * squares[-1]:  # the squares have lost the weakest directions
+        return None
+    right = (left / np.sqrt(squares)).T @ wide
+    if np.abs(left @ right).max() > lam:
+        return None
+    return (left.T if len(X) > X.shape[1] else right)[::-1]
+
+
 def _check_options(
     X: np.ndarray, lam: float | None, tol: float, max_iter: int, warm_start: RPCAResult | None
 ) -> None:

@@ -154,3 +154,9 @@ def test_bad_input_is_named(arguments, message):
 @pytest.mark.parametrize("size", range(8, 20))
 def test_the_search_for_lam_never_ends_with_an_empty_subspace(size):
     assert len(fit_subspace(np.eye(size), max_rank=1)[0]) == 1  # all directions are equally strong
+
+
+def test_a_subspace_that_is_the_whole_space_leaves_the_labels_alone():
+    bags = list(np.random.default_rng(0).normal(size=(20, 4, 5)))
+    model = fit(bags, lam=1)
+    assert len(model.components_) == 5 and model.n_iter_ == 0 and model.objective_ == 0

@@ -104,3 +104,12 @@ def test_plsa_recovers_topics_and_the_background_chooses_among_them():
     chosen = PLSA(2).fit(X, background=topics[1:])
     assert chosen.score_samples(X) == pytest.approx(share, abs=0.05)
     assert chosen.topics_[chosen.topic_] == pytest.approx(topics[0], abs=0.02)
+
+
+def test_regrowing_is_fitting_again_to_the_share_that_was_kept():
+    X = planted(70, 30, 0)[0]
+    kept = 1 - TrimmedSVDD(unrelated=2).fit(X).outside_fraction_
+    again = TrimmedSVDD(unrelated=2, core_share=kept).fit(X)
+    regrown = TrimmedSVDD(unrelated=2).fit(X, regrowths=1)
+    assert regrown.core_.sum() > 50
+    np.testing.assert_allclose(regrown.training_scores_, again.score_samples(X), rtol=1e-6)

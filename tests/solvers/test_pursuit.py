@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
 from oneclass_kit.solvers import rpca
+from oneclass_kit.solvers.pursuit import span_if_all_low_rank
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -188,3 +189,13 @@ def test_bad_input_is_named(X, options, message):
 def test_a_warm_start_of_another_shape_is_refused():
     with pytest.raises(ValueError, match=r"warm_start is for shape \(2, 2\)"):
         rpca(np.eye(3), warm_start=rpca(np.eye(2)))
+
+
+@pytest.mark.parametrize("shape", [(8, 60), (60, 8)])
+def test_the_shortcut_for_a_large_lam_agrees_with_the_solver(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    U, _, Vt = np.linalg.svd(X, full_matrices=False)
+    least = np.abs(U @ Vt).max()
+    span, solved = span_if_all_low_rank(X, 1.01 * least), rpca(X, 1.01 * least, tol=1e-9)
+    np.testing.assert_allclose(np.abs(span @ solved.components.T), np.eye(8), atol=1e-4)
+    assert span_if_all_low_rank(X, 0.9 * least) is None and rpca(X, 0.9 * least).sparse.any()

@@ -278,11 +278,9 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         unwanted = self._unwanted(folder)
         subjects = self._subjects(folder)[~unwanted]
         share = float(np.clip(1 - (self.nu or 0), 0.01, 0.5))
-        self.sphere_ = TrimmedSVDD(None, self.sigma2, self._unrelated(), share).fit(subjects)
-        if self.whitening_ or unwanted.any():  # here a cut that the tightest half sets is harsh
-            for _ in range(_REGROWTHS):
-                kept = 1 - self.sphere_.outside_fraction_
-                self.sphere_.set_params(core_share=max(kept, share)).fit(subjects)
+        is_harsh = self.whitening_ or unwanted.any()  # a cut that the tightest half sets
+        self.sphere_ = TrimmedSVDD(None, self.sigma2, self._unrelated(), share)
+        self.sphere_.fit(subjects, regrowths=_REGROWTHS if is_harsh else 0)
         self.threshold_ = self.sphere_.offset_
         if len(self.good_) or len(self.junk_):
             self._correct(self.sphere_, folder, unwanted)
