@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.axes import Axes
 
-from .style import BLUE, ORANGE, axes_or_new, legend_below
+from .style import BLUE, ORANGE, axes_or_new
 
 
 def boundary(
@@ -44,4 +44,4 @@ def boundary(
     if support is not None:
         ax.plot(*X[support].T, "o", color="k", mfc="none", ms=9, mew=0.6, label="support vector")
     ax.set(xlabel="$x_1$", ylabel="$x_2$", title=title, aspect="equal")
-    return legend_below(ax)
+    return ax

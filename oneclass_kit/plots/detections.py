@@ -80,9 +80,9 @@ def compared_boxes(
     for i, image in enumerate(images):
         tile = thumbnail(image, (160, 160))
         scale = tile.width / image.shape[1]
-        outline(tile, truth[i], scale, GREEN, dashed=True)
         for found, color in zip(boxes.values(), _BOX_COLORS, strict=False):
             outline(tile, found[i], scale, color)
+        outline(tile, truth[i], scale, GREEN, dashed=True)
         tiles.append(np.asarray(tile))
     ax = gallery(tiles, columns=columns, ax=ax)
     for method, color in zip(boxes, _BOX_COLORS, strict=False):

@@ -59,10 +59,10 @@ def gallery(
         image = np.asarray(images[i])
         small = thumbnail(image, (tile, tile))
         scale = small.width / image.shape[1]
-        if truth is not None:
-            outline(small, truth[i], scale, GREEN, dashed=True)
         if boxes is not None:
             outline(small, boxes[i], scale, ORANGE)
+        if truth is not None:  # on top, as a box shows between its dashes
+            outline(small, truth[i], scale, GREEN, dashed=True)
         tiles.append(small)
     cell = (tile, max(small.height for small in tiles))
     sheet = contact_sheet(tiles, titles, min(columns, len(tiles)), cell)
@@ -92,7 +92,7 @@ def outline(
     corners = np.atleast_2d(np.asarray(boxes, dtype=float))[:, :4] * scale
     corners = corners[np.isfinite(corners).all(axis=1)]
     for x1, y1, x2, y2 in corners.clip(1, 2 * [picture.width - 2, picture.height - 2]):
-        dash, step = (5, 10) if dashed else (max(picture.size),) * 2
+        dash, step = (4, 12) if dashed else (max(picture.size),) * 2
         strokes = [(x, y, min(x + dash, x2), y) for x in np.arange(x1, x2, step) for y in (y1, y2)]
         strokes += [(x, y, x, min(y + dash, y2)) for y in np.arange(y1, y2, step) for x in (x1, x2)]
         for fill, edge in (("black", 1), (color, 0)):

@@ -39,5 +39,5 @@ def test_each_side_of_a_box_shows_on_any_colour_even_at_the_edge(ground, dashed)
     outline(picture, [0, 0, 40, 30], 1, ORANGE, dashed)
     stands_out = np.abs(np.asarray(picture.convert("L")) - before) > 128
     for side in (stands_out[:4], stands_out[-4:], stands_out.T[:4], stands_out.T[-4:]):
-        assert side.any(axis=0).mean() >= 0.5
+        assert side.any(axis=0).mean() >= 0.4
     assert not stands_out[5:-5, 5:-5].any()
