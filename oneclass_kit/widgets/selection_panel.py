@@ -3,24 +3,27 @@
 from copy import copy
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from .. import datasets, models
+from .._checks import refuse_unused
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
 from ..models.svdd_rules import require_width
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
+from . import sphere
 from .canvas import legend_above
 from .panel import Panel
-from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
 from .sphere_survey import SphereSurvey
 
-STYLES: dict[str, dict[str, Any]] = {
-    "support share": {"color": BLUE},
-    "outside share": {"color": ORANGE},
+CURVES: dict[str, dict[str, Any]] = {
+    "support": {"color": BLUE},
+    "outside": {"color": ORANGE},
     "ν": {"color": GREY, "linestyle": "--"},
     "paper 2's rule": {"color": GREEN, "marker": "*", "markersize": 12, "linestyle": ""},
+    "now": {"color": "k", "marker": "o", "linewidth": 1},
 }
 
 
@@ -30,7 +33,8 @@ class SelectionPanel(Panel):
     Parameters
     ----------
     X : array-like of shape (n, d), optional
-        By default, handwritten threes, with other digits as the background.
+        By default, handwritten threes, with more of them as `good` and other digits as the
+        background.
     kernel : {"rbf", "chi2"}
     background : array-like of shape (m, d), optional
         Rows of other things, to show how many the sphere accepts.
@@ -38,7 +42,7 @@ class SelectionPanel(Panel):
         Rows known to be good, and not in `X`, to show how many it loses. No rule sees them.
     nu : float
     sigma2 : float, optional
-        Where the slider starts; by default at the median distance between two rows.
+        Where the slider starts; by default at the median χ², or squared distance, of two rows.
 
     Attributes
     ----------
@@ -46,7 +50,7 @@ class SelectionPanel(Panel):
     landscape : Landscape
     """
 
-    signs = SIGNS
+    signs = sphere.SIGNS
     rule_label = "Apply paper 2's σ² rule"
 
     def __init__(
@@ -61,27 +65,33 @@ class SelectionPanel(Panel):
     ) -> None:
         require_width(kernel)
         if X is None:
+            refuse_unused("there is no X", background=background, good=good)
             digits = datasets.digits()
-            X, background = digits.data[digits.target == 3], digits.data[digits.target != 3][:200]
+            X, good = np.split(digits.data[digits.target == 3], [130])
+            background = digits.data[digits.target != 3][:200]
         self._tuner = SVDDTuner(X, kernel)
-        self.X, self._survey = X, SphereSurvey(self._tuner, background, good)
+        self.X = X
+        self._unseen = {"good lost": (good, -1), "background accepted": (background, 1)}
         self._selections: dict[float, tuple[Any, ...]] = {}
         typical = self._tuner.distances.typical
         controls = {
-            "nu": nu_slider(nu),
-            "sigma2": sigma2_slider(typical if sigma2 is None else sigma2, typical),
+            "nu": sphere.nu_slider(nu),
+            "sigma2": sphere.sigma2_slider(typical if sigma2 is None else sigma2, typical),
         }
-        marks = {"sigma2": {"median distance": typical}}
         super().__init__(
-            controls, marks=marks, fixed={"kernel": kernel}, landscape=self._survey.landscape
+            controls,
+            marks={"sigma2": sphere.median_mark(self._tuner.distances)},
+            fixed={"kernel": kernel},
+            landscape=SphereSurvey(self._tuner, self._mistakes, background).landscape,
         )
 
     def lay_out(self, figure: Figure) -> None:
         self._curves, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
         self._curves.set(xscale="log", xlim=self._tuner.sigma2_grid(2), ylim=(-0.03, 1.03))
         self._curves.set(xlabel="σ²", ylabel="share of the training samples")
-        legend_above(self._curves, STYLES)
-        lay_out_distances(self._distances)
+        legend_above(self._curves, CURVES)
+        sphere.lay_out_distances(self._distances)
+        legend_above(self._distances, sphere.STYLES)
 
     def solve(self, nu: float, sigma2: float, kernel: str) -> SVDD:
         if nu not in self._selections:
@@ -96,16 +106,14 @@ class SelectionPanel(Panel):
         return copy(self._tuner).fit(nu, sigma2)  # a copy forgets the path of the drag
 
     def draw(self, model: SVDD) -> None:
-        for line, style in zip(self._selections[model.nu], STYLES.values(), strict=True):
+        now = 2 * [model.sigma2_], [model.outside_fraction_, model.support_fraction_]
+        for line, style in zip((*self._selections[model.nu], now), CURVES.values(), strict=True):
             self._curves.plot(*line, **style)
-        self._curves.plot(
-            2 * [model.sigma2_], [model.outside_fraction_, model.support_fraction_], "ko-", lw=1
-        )
-        draw_distances(self._distances, model)
+        sphere.draw_distances(self._distances, model)
 
     def measure(self, model: SVDD) -> dict[str, Any]:
-        numbers = shares(model.outside_fraction_, model.nu, model.support_fraction_)
-        return numbers | self._survey.errors(model)
+        numbers = sphere.shares(model.outside_fraction_, model.nu, model.support_fraction_)
+        return numbers | self._mistakes(model)
 
     def reproduce(self, arguments: str) -> str:
         return f"ok.SVDD({arguments}).fit(panel.X)"
@@ -113,3 +121,10 @@ class SelectionPanel(Panel):
     def rule(self) -> dict[str, Any]:
         sigma2, _ = self._selections[self.model.nu][-1]
         return {"sigma2": sigma2}
+
+    def _mistakes(self, model: SVDD) -> dict[str, float]:
+        return {
+            name: float(np.mean(model.predict(rows) == wrong))
+            for name, (rows, wrong) in self._unseen.items()
+            if rows is not None
+        }

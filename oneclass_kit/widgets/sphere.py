@@ -10,11 +10,17 @@ from .._checks import check_nu
 from ..models.svdd import SVDD
 from ..models.trimmed_svdd import TrimmedSVDD
 from ..plots.style import BLUE, ORANGE
-from .canvas import legend_above
+from ..solvers.kernels import Distances
 from .controls import log_slider, slider
 
 SIGNS = {"ν": "≤", "support share": "≤"}
 SIGMA2_REACH = 100  # the slider runs this factor to either side of a typical distance
+MOST_DOTS = 3000
+STYLES: dict[str, dict[str, Any]] = {
+    "inside": {"linestyle": "", "marker": ".", "markersize": 5, "color": BLUE},
+    "on the sphere": {"linestyle": "", "marker": "o", "ms": 5, "color": "k", "mfc": "none"},
+    "outside": {"linestyle": "", "marker": "x", "markersize": 5, "mew": 1.5, "color": ORANGE},
+}
 
 
 def nu_slider(nu: float) -> ipywidgets.FloatSlider:
@@ -28,6 +34,12 @@ def sigma2_slider(sigma2: float, typical: float) -> ipywidgets.FloatLogSlider:
     return log_slider("σ²", sigma2, typical / SIGMA2_REACH, typical * SIGMA2_REACH)
 
 
+def median_mark(distances: Distances) -> dict[str, float]:
+    """Name the σ² that `SVDD` takes by default."""
+    what = "χ²" if distances.kernel == "chi2" else "squared distance"
+    return {f"median {what} between samples": distances.typical}
+
+
 def shares(outside: float, nu: float, support: float) -> dict[str, Any]:
     """Name the three numbers that always come in this order."""
     return {"outside share": float(outside), "ν": float(nu), "support share": float(support)}
@@ -36,20 +48,27 @@ def shares(outside: float, nu: float, support: float) -> dict[str, Any]:
 def lay_out_distances(ax: Axes) -> None:
     """Prepare `ax` for `draw_distances`."""
     ax.set(xlabel="share of samples, nearest first", ylabel="distance to the centre")
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.05, 1.05))
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.05, 1.1))
     ax.set_yticks([0, 1], ["least", "most"])
-    key = {"inside": {"color": BLUE}, "outside": {"color": ORANGE}}
-    legend_above(ax, key | {"radius R": {"color": "k", "linestyle": "--"}})
 
 
 def draw_distances(ax: Axes, model: SVDD | TrimmedSVDD) -> None:
     """Plot the training samples' distances from the centre, in order, against the radius."""
-    scores = np.sort(model.training_scores_)[::-1]
-    distances, inside = np.sqrt(np.abs(scores)), scores >= model.offset_
-    radius = abs(model.offset_) ** 0.5
-    least = min(distances[0], radius)
-    span = max(distances[-1] - least, 1e-3 * least) or 1  # a smaller span is only rounding
-    places = np.linspace(0, 1, len(scores))
-    for rows, color in ((inside, BLUE), (~inside, ORANGE)):
-        ax.plot(places[rows], (distances[rows] - least) / span, color=color, linewidth=3)
-    ax.plot([0, 1], 2 * [(radius - least) / span], "k--", linewidth=1)
+    distances, radius = np.abs(model.training_scores_) ** 0.5, abs(model.offset_) ** 0.5
+    least = min(distances.min(), radius)
+    span = max(distances.max() - least, 1e-3 * least) or 1  # a smaller span is only rounding
+    places = distances.argsort().argsort() / max(len(distances) - 1, 1)
+    level = (radius - least) / span
+    ax.plot([0, 1], [level, level], "k--", linewidth=1)
+    x, side = (1, "right") if model.outside_fraction_ > 0.5 else (0, "left")  # clear of the dots
+    ax.text(x, level + 0.02, "radius R", ha=side)
+    draw_samples(ax, model, np.column_stack([places, (distances - least) / span]))
+
+
+def draw_samples(ax: Axes, model: SVDD | TrimmedSVDD, points: np.ndarray) -> None:
+    """Plot each training sample at its row of `points`, in one of the three `STYLES`."""
+    outside = model.training_scores_ < model.offset_
+    on_sphere = (model.alpha_ > 0) & ~outside if isinstance(model, SVDD) else outside & False
+    groups = (~on_sphere & ~outside, on_sphere, outside)
+    for rows, style in zip(groups, STYLES.values(), strict=True):
+        ax.plot(*points[rows][:: 1 + rows.sum() // MOST_DOTS].T, **style)

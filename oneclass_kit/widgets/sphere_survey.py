@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import models
@@ -15,12 +14,18 @@ WIDTHS = 17  # as `select_svdd` tries, so that its choice is the lowest cell
 
 
 class SphereSurvey:
-    """Fit SVDD at each cell, beside the cross-validation that `select_svdd` does on that grid."""
+    """Fit SVDD at each cell, beside the cross-validation that `select_svdd` does on that grid.
+
+    `mistakes` counts what a model gets wrong, by kind, as far as the truth is known.
+    """
 
     def __init__(
-        self, tuner: SVDDTuner, background: ArrayLike | None, good: ArrayLike | None
+        self,
+        tuner: SVDDTuner,
+        mistakes: Callable[[models.SVDD], dict[str, float]],
+        background: ArrayLike | None = None,
     ) -> None:
-        self._background, self._good = background, good
+        self._mistakes, self._background = mistakes, background
         self._sigma2s = tuner.sigma2_grid(WIDTHS).tolist()
         rules: dict[str, Callable[[], Setting]] = {"select_svdd": lambda: self._sound().params}
         if background is not None:
@@ -36,15 +41,6 @@ class SphereSurvey:
         self._selection: Selection | None = None
         self.landscape.reset()
 
-    def errors(self, model: models.SVDD) -> dict[str, float]:
-        """Return the mistakes of `model` on the rows that it has not seen, if any were given."""
-        kinds = {"background accepted": (self._background, 1), "good lost": (self._good, -1)}
-        return {
-            name: float(np.mean(model.predict(rows) == wrong))
-            for name, (rows, wrong) in kinds.items()
-            if rows is not None
-        }
-
     def _sound(self) -> Selection:
         if self._selection is None:
             self._selection = models.select_svdd(
@@ -55,13 +51,18 @@ class SphereSurvey:
     def _numbers(self, nu: float, sigma2: float) -> dict[str, float]:
         sound, cell = self._sound(), (list(NUS).index(nu), self._sigma2s.index(sigma2))
         assert sound.target_rejection is not None
-        numbers = {"held-out rejected": sound.target_rejection[cell]}
-        if sound.background_acceptance is not None:
-            error = sound.target_rejection[cell] + sound.background_acceptance[cell]
-            numbers = {"cross-validated error": error} | numbers
+        rejected, accepted = sound.target_rejection[cell], sound.background_acceptance
         model = copy(self._tuner).fit(nu, sigma2)
-        shares = {
+        minimised = {} if accepted is None else {"cross-validated error": rejected + accepted[cell]}
+        return {
+            **minimised,
+            **with_total(self._mistakes(model)),
+            "held-out rejected": rejected,
             "support share": model.support_fraction_,
             "outside share": model.outside_fraction_,
         }
-        return numbers | self.errors(model) | shares
+
+
+def with_total(mistakes: dict[str, float]) -> dict[str, float]:
+    """Put the sum of several kinds of mistake before them."""
+    return {" + ".join(mistakes): sum(mistakes.values())} | mistakes if mistakes else {}

@@ -1,44 +1,38 @@
 """The sphere around some rows, with sliders for ν and σ²."""
 
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from PIL import Image
 from sklearn.datasets import make_moons
 from sklearn.decomposition import PCA
 
 from .. import models
-from ..io.tables import load_table
+from ..io.sheet import Cells
+from ..io.tables import Table, load_table
 from ..models.outlier_detector import CORE_SHARE, OutlierDetector
 from ..models.scaling import robust_scale
 from ..models.svdd import SVDD
 from ..models.svdd_grid import SVDDTuner
 from ..models.trimmed_svdd import TrimmedSVDD
-from ..plots.style import BLUE, ORANGE
 from ..solvers.kernels import KERNELS_WITH_WIDTH
+from . import sphere
 from .canvas import Bitmap, legend_above
 from .landscape import Landscape
 from .panel import Panel
 from .points import Points
-from .sphere import SIGNS, draw_distances, lay_out_distances, nu_slider, shares, sigma2_slider
-from .sphere_survey import WIDTHS, SphereSurvey
+from .sphere_survey import WIDTHS, SphereSurvey, with_total
 
 Sphere = SVDD | TrimmedSVDD
 
 GRID = (72, 44)  # points across and up at which the boundary is evaluated
 FLAGGED_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
-MOST_DOTS = 3000
-MOST_ROWS_FOR_MARK = 1000  # paper 2's rule takes thirty fits
 REGION_COLORS = [255, 255, 255, 214, 234, 248, 0, 114, 178]  # outside, inside, boundary
-STYLES: dict[str, dict[str, Any]] = {
-    "inside": {"linestyle": "", "marker": ".", "markersize": 5, "color": BLUE},
-    "on the sphere": {"linestyle": "", "marker": "o", "ms": 5, "color": "k", "mfc": "none"},
-    "outside": {"linestyle": "", "marker": "x", "markersize": 5, "mew": 1.5, "color": ORANGE},
-}
 
 
 class SVDDPanel(Panel):
@@ -52,6 +46,9 @@ class SVDDPanel(Panel):
     X : array of shape (n, d), data frame, Table or path of a table, optional
         By default, two crescents with a few stray points.
     kernel : {"rbf", "chi2", "linear", "precomputed"}
+    is_good : array-like of bool, of shape (n,), optional
+        The truth about each row, to show the good rows lost and the junk kept. No fit or rule
+        sees it. The points cannot then be edited.
     nu : float
     sigma2 : float, optional
         Where the slider starts; by default where the model would put it.
@@ -72,13 +69,14 @@ class SVDDPanel(Panel):
     """
 
     size = (860, 330)
-    signs = SIGNS
+    signs = sphere.SIGNS
 
     def __init__(
         self,
-        X: Any = None,
+        X: Cells | Table | None = None,
         kernel: str = "rbf",
         *,
+        is_good: ArrayLike | None = None,
         nu: float = 0.1,
         sigma2: float | None = None,
         scale: bool | None = None,
@@ -86,44 +84,41 @@ class SVDDPanel(Panel):
         is_table = isinstance(X, str | PathLike) or hasattr(X, "columns")
         self._scaled = is_table and kernel in ("rbf", "linear") if scale is None else scale
         self._labels, self.table = ["first column", "second column"], None
-        X = _crescents() if X is None else X
+        rows: Any = _crescents() if X is None else X
         own_sigma2 = None
         if self._scaled and kernel == "rbf":
-            self.table, detector = load_table(X, allow_missing=True), OutlierDetector()
+            self.table, detector = load_table(rows, allow_missing=True), OutlierDetector()
             features = detector.fit_transform(self.table)
             varies = np.ptp(features, axis=0) > 0
-            X, own_sigma2 = features[:, varies | ~varies.any()], detector.sigma2_
+            rows, own_sigma2 = features[:, varies | ~varies.any()], detector.sigma2_
             self._labels, self.signs = list(detector.get_feature_names_out()[varies]), {}
         elif is_table or self._scaled:
-            table = load_table(X)
-            X, self._labels = (
-                robust_scale(table.data) if self._scaled else table.data,
-                table.columns,
-            )
-        self._tuner = SVDDTuner(X, kernel)
+            table = load_table(rows)
+            rows = robust_scale(table.data) if self._scaled else table.data
+            self._labels = table.columns
+        self._tuner = SVDDTuner(rows, kernel)
         self.X = self._tuner.distances.X
-        controls = {"nu": nu_slider(nu)}
+        self._is_good = None if is_good is None else _checked_truth(is_good, len(self.X))
+        controls = {"nu": sphere.nu_slider(nu)}
         marks: dict[str, dict[str, Any]] = {}
         self._survey = landscape = None
         if kernel in KERNELS_WITH_WIDTH:
             typical = self._tuner.distances.typical
             start = (own_sigma2 or typical) if sigma2 is None else sigma2
-            controls["sigma2"] = sigma2_slider(start, typical)
-            marks["sigma2"] = {"median distance": typical}
+            controls["sigma2"] = sphere.sigma2_slider(start, typical)
+            marks["sigma2"] = sphere.median_mark(self._tuner.distances)
             if own_sigma2:
                 marks["sigma2"]["find_outliers' own"] = own_sigma2
                 landscape = self._flag_landscape(
                     own_sigma2, float(np.mean(detector.predict(self.table) < 0))
                 )
             else:
-                self._survey = SphereSurvey(self._tuner, None, None)
+                self._survey = SphereSurvey(self._tuner, self._mistakes)
                 landscape = self._survey.landscape
-                self.rule_label = "Select σ² for this ν"
-                if len(self.X) <= MOST_ROWS_FOR_MARK:
-                    chosen = models.paper_sigma2_rule(self.X, nu, kernel)
-                    marks["sigma2"][f"paper 2's rule at ν = {nu:g}"] = chosen.sigma2
+                self.rule_label = "Choose σ² by held-out samples"
         self._has_boundary = self.X.shape[1] == 2 and kernel != "precomputed"
-        if self._has_boundary and not self._scaled and len(self.X) <= MOST_DOTS:
+        can_edit = self._has_boundary and not self._scaled and is_good is None
+        if can_edit and len(self.X) <= sphere.MOST_DOTS:
             controls["points"] = Points(self.X)
         super().__init__(
             controls,
@@ -140,9 +135,9 @@ class SVDDPanel(Panel):
 
     def lay_out(self, figure: Figure) -> None:
         self._map, self._distances = figure.subplots(1, 2, width_ratios=[1.6, 1])
-        lay_out_distances(self._distances)
-        shown = [key for key in STYLES if self.table is None or key != "on the sphere"]
-        legend_above(self._map, {key: STYLES[key] for key in shown})
+        sphere.lay_out_distances(self._distances)
+        shown = [key for key in sphere.STYLES if self.table is None or key != "on the sphere"]
+        legend_above(self._map, {key: sphere.STYLES[key] for key in shown})
         n = len(self.X)
         if "points" in self.controls:
             self.controls["points"].lie_on(self._map)
@@ -163,7 +158,11 @@ class SVDDPanel(Panel):
             self._map.set_aspect("equal", adjustable="datalim")  # so that a circle is round
 
     def solve(
-        self, nu: float, kernel: str = "rbf", sigma2: float | None = None, points: Any = None
+        self,
+        nu: float,
+        kernel: str = "rbf",
+        sigma2: float | None = None,
+        points: ArrayLike | None = None,
     ) -> Sphere:
         if points is not None and not np.array_equal(points, self.X):
             self._tuner = SVDDTuner(points, kernel)
@@ -177,17 +176,15 @@ class SVDDPanel(Panel):
     def draw(self, model: Sphere) -> None:
         if self._has_boundary:
             Bitmap(self._map, self._region(model))
-        outside = model.training_scores_ < model.offset_
-        on_sphere = (model.alpha_ > 0) & ~outside if isinstance(model, SVDD) else outside & False
-        groups = (~on_sphere & ~outside, on_sphere, outside)
-        for rows, style in zip(groups, STYLES.values(), strict=True):
-            self._map.plot(*self._points[rows][:: 1 + rows.sum() // MOST_DOTS].T, **style)
-        draw_distances(self._distances, model)
+        sphere.draw_samples(self._map, model, self._points)
+        sphere.draw_distances(self._distances, model)
 
     def measure(self, model: Sphere) -> dict[str, Any]:
         if isinstance(model, TrimmedSVDD):
-            return {"rows flagged": len(self.outliers), "outside share": model.outside_fraction_}
-        return shares(model.outside_fraction_, model.nu, model.support_fraction_)
+            numbers = {"rows flagged": len(self.outliers), "outside share": model.outside_fraction_}
+        else:
+            numbers = sphere.shares(model.outside_fraction_, model.nu, model.support_fraction_)
+        return numbers | self._mistakes(model)
 
     def reproduce(self, arguments: str) -> str:
         if self.table is not None:
@@ -198,18 +195,24 @@ class SVDDPanel(Panel):
         chosen = models.select_svdd(self.X, kernel=self.model.kernel, nus=[self.model.nu])
         return {"sigma2": chosen.sigma2}
 
+    def _mistakes(self, model: Sphere) -> dict[str, float]:
+        if self._is_good is None:
+            return {}
+        wrong = (model.training_scores_ >= model.offset_) != self._is_good
+        kinds = {"good lost": self._is_good, "junk kept": ~self._is_good}
+        return {name: float(wrong[rows].mean()) for name, rows in kinds.items() if rows.any()}
+
     def _flag_landscape(self, own_sigma2: float, own_nu: float) -> Landscape:
         """Map how far the rows flagged depend on σ². How many there are depends only on ν."""
 
-        @cache
-        def flags(nu: float, sigma2: float) -> np.ndarray:
-            model = self.solve(nu, sigma2=sigma2)
-            return model.training_scores_ < model.offset_
+        usual_fit = cache(partial(self.solve, sigma2=own_sigma2))
 
         def survey(nu: float, sigma2: float) -> dict[str, float]:
-            here, usual = flags(nu, sigma2), flags(nu, own_sigma2)
+            model = self.solve(nu, sigma2=sigma2)
+            here, usual = (fit.training_scores_ < fit.offset_ for fit in (model, usual_fit(nu)))
             shared = usual[here].mean() if here.any() else np.nan
-            return {"flags shared with the default σ²": shared, "rows flagged": here.sum()}
+            numbers = {"flags shared with the default σ²": shared, "rows flagged": here.sum()}
+            return with_total(self._mistakes(model)) | numbers
 
         own = {"nu": max(own_nu, FLAGGED_SHARES[0]), "sigma2": own_sigma2}
         grid = {"sigma2": self._tuner.sigma2_grid(WIDTHS), "nu": np.array(FLAGGED_SHARES)}
@@ -234,6 +237,16 @@ class SVDDPanel(Panel):
         region.putpalette(REGION_COLORS)
         region.info["transparency"] = 0
         return region
+
+
+def _checked_truth(is_good: ArrayLike, n: int) -> np.ndarray:
+    truth = np.asarray(is_good)
+    if truth.shape != (n,) or truth.dtype != bool:  # a 1 may mean an outlier, or may mean inside
+        raise ValueError(
+            f"is_good must be True or False for each of the {n} rows, not {truth.dtype} of shape "
+            f"{truth.shape}. From labels, write a comparison such as is_good=(y == 0)."
+        )
+    return truth
 
 
 def _crescents() -> np.ndarray:
