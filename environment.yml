@@ -1,4 +1,4 @@
-# conda env create -f environment.yml && conda activate oneclass-kit && oneclass-kit lab notebooks
+# conda env create -f environment.yml && conda activate oneclass-kit && oneclass-kit lab
 name: oneclass-kit
 channels:
   - conda-forge

@@ -18,9 +18,6 @@ from oneclass_kit.course.lessons import cell_tags
 from oneclass_kit.datasets import data_folder
 
 MAX_BYTES = 1_200_000
-PHOTO_NOTICE = (
-    "*This picture shows photographs that are not ours to publish. Run the cell to see it.*"
-)
 
 _LARGE_PICTURE = 80_000  # characters of base64
 _METADATA = {
@@ -30,7 +27,7 @@ _METADATA = {
 
 
 def tidy(notebook: NotebookNode) -> None:
-    """Remove widget state, public photographs and whatever differs from run to run, in place."""
+    """Remove widget state and whatever differs from run to run, in place."""
     notebook.metadata = nbformat.from_dict(_METADATA)
     notebook.nbformat_minor = 5
     for number, cell in enumerate(notebook.cells):
@@ -38,16 +35,10 @@ def tidy(notebook: NotebookNode) -> None:
         cell.metadata = nbformat.from_dict(
             {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
         )
-        tags = cell_tags(cell)
-        if "public-photo" in tags and "nbval-ignore-output" not in tags:
-            tags.append("nbval-ignore-output")
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             data.pop("application/vnd.jupyter.widget-view+json", None)
-            if "public-photo" in tags and _shows_picture(data):
-                output.data = {"text/markdown": PHOTO_NOTICE, "text/plain": PHOTO_NOTICE}
-                output.metadata = {}
-            elif len(data.get("image/png", "")) > _LARGE_PICTURE:
+            if len(data.get("image/png", "")) > _LARGE_PICTURE:
                 data["image/png"] = min(data["image/png"], _palette_png(data["image/png"]), key=len)
 
 
@@ -70,26 +61,30 @@ def faults(notebook: NotebookNode) -> list[str]:
     return found
 
 
+def run(notebook: NotebookNode, **variables: str) -> None:
+    """Run `notebook` in place as a newcomer would, with no public data, model or other file."""
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as folder:
+        hidden = ("ONECLASS_KIT_DINOV2", "JPY_SESSION_NAME")
+        environment = {name: value for name, value in os.environ.items() if name not in hidden}
+        environment.update(ONECLASS_KIT_DATA=empty, HF_HUB_CACHE=empty, HF_HUB_OFFLINE="1")
+        NotebookClient(
+            notebook,
+            kernel_name="python3",
+            coalesce_streams=True,
+            record_timing=False,
+            store_widget_state=False,
+        ).execute(cwd=folder, env=environment | variables)
+
+
 def refresh(path: Path) -> list[str]:
     """Run the notebook at `path`, and rewrite it unless there are faults, which are returned."""
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(
-        notebook,
-        kernel_name="python3",
-        coalesce_streams=True,
-        record_timing=False,
-        store_widget_state=False,
-        resources={"metadata": {"path": path.parent}},
-    ).execute()
+    run(notebook)
     tidy(notebook)
     found = faults(notebook)
     if not found:
         nbformat.write(notebook, path)
     return found
-
-
-def _shows_picture(data: dict) -> bool:
-    return any(mime.startswith("image/") or "data:image" in str(data[mime]) for mime in data)
 
 
 def _palette_png(encoded: str) -> str:
@@ -106,14 +101,10 @@ def main() -> None:
     """Refresh the notebooks named on the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="+", type=Path)
-    paths = parser.parse_args().notebooks
-    with tempfile.TemporaryDirectory() as empty:
-        # The kernels see neither the public data nor the model, as on a newcomer's machine.
-        os.environ.update(ONECLASS_KIT_DATA=empty, HF_HUB_CACHE=empty, HF_HUB_OFFLINE="1")
-        for path in paths:
-            if found := refresh(path):
-                sys.exit(f"{path} was left as it was, because\n- " + "\n- ".join(found))
-            print(f"{path}: {path.stat().st_size // 1000} kB")
+    for path in parser.parse_args().notebooks:
+        if found := refresh(path):
+            sys.exit(f"{path} was left as it was, because\n- " + "\n- ".join(found))
+        print(f"{path}: {path.stat().st_size // 1000} kB")
 
 
 if __name__ == "__main__":

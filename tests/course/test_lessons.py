@@ -1,8 +1,10 @@
-"""Copies of the lessons, their stored outputs, and the site."""
+"""Copies of the lessons, and their stored outputs."""
 
 import base64
 import io
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import nbformat
@@ -13,7 +15,7 @@ from PIL import Image
 
 from oneclass_kit.course import copy_lessons, lesson_paths, lessons
 from oneclass_kit.course.cli import main
-from tools import outputs, website
+from tools import outputs
 
 each_lesson = pytest.mark.parametrize("path", lesson_paths(), ids=lambda path: path.stem)
 
@@ -78,10 +80,48 @@ def test_the_originals_cannot_become_a_student_copy(originals):
 
 def test_the_student_copy_has_exercises_and_hints_but_no_solutions_or_outputs(tmp_path):
     main(["copy", str(tmp_path), "--student"])
-    cells = [cell for path in lesson_paths() for cell in read(tmp_path / path.name).cells]
+    cells = [cell for path in tmp_path.glob("*.ipynb") for cell in read(path).cells]
     tags = {tag for cell in cells for tag in lessons.cell_tags(cell)}
     assert {"exercise", "hint"} <= tags and "solution" not in tags
     assert not any(cell.get("outputs") for cell in cells)
+
+
+def work_in(path):
+    """Type and run something in a notebook, and save it as JupyterLab does."""
+    cell = new_code_cell("my_answer = 1", outputs=[new_output("stream", text="my photograph")])
+    language = {"name": "python", "version": "3.12.0"}
+    nbformat.write(new_notebook(cells=[cell], metadata={"language_info": language}), path)
+
+
+def git(folder, *arguments):
+    author = ["-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *author, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("options", [[], ["--student"]])
+def test_a_clone_hands_out_only_what_is_committed(originals, tmp_path, capsys, options):
+    for command in (["init"], ["add", "."], ["commit", "-m", "Lessons"]):
+        git(tmp_path, *command)
+    work_in(originals / "00_a.ipynb")
+    work_in(originals / "01_b-Copy1.ipynb")
+    git(tmp_path, "add", ".")
+    main(["copy", str(tmp_path / "out"), *options])
+    copies = {path.name: path.read_text() for path in (tmp_path / "out").glob("*.ipynb")}
+    assert sorted(copies) == ["00_a.ipynb", "01_b.ipynb"]
+    assert "a = 1" in copies["00_a.ipynb"] and "my" not in copies["00_a.ipynb"]
+    assert "uncommitted changes to 00_a.ipynb, 01_b-Copy1.ipynb." in capsys.readouterr().err
+    git(tmp_path, "commit", "-m", "Meant for the class")
+    assert lessons.published_lessons()["00_a.ipynb"].cells[0].source == "my_answer = 1"
+
+
+def test_without_git_a_lesson_that_was_worked_in_is_not_handed_out(originals, tmp_path):
+    work_in(originals / "01_b.ipynb")
+    with pytest.raises(SystemExit, match="01_b.ipynb was saved from a notebook editor"):
+        main(["copy", str(tmp_path / "out"), "--student"])
+    assert not (tmp_path / "out").exists()
+    assert not outputs.refresh(originals / "01_b.ipynb")  # the remedy for a change that is meant
+    assert copy_lessons(tmp_path / "out")["01_b.ipynb"] == "copied"
 
 
 def test_lab_opens_the_first_lesson_and_leaves_jupyters_safety_alone(
@@ -99,7 +139,7 @@ def test_lab_opens_the_first_lesson_and_leaves_jupyters_safety_alone(
     ]
 
 
-def picture_cell(tags):
+def picture_cell():
     buffer = io.BytesIO()
     noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), dtype=np.uint8)
     Image.fromarray(noise).save(buffer, "png")
@@ -108,19 +148,17 @@ def picture_cell(tags):
         "application/vnd.jupyter.widget-view+json": {"model_id": "1"},
     }
     shown = [new_output("stream", text="0.83"), new_output("display_data", data)]
-    return new_code_cell("", outputs=shown, metadata={"tags": tags})
+    return new_code_cell("", outputs=shown)
 
 
-def test_tidying_drops_widget_state_and_public_photographs_only():
-    notebook = new_notebook(cells=[picture_cell([]), picture_cell(["public-photo"])])
+def test_tidying_drops_widget_state_and_keeps_pictures():
+    notebook = new_notebook(cells=[picture_cell()])
     notebook.metadata.widgets = {"state": {}}
     outputs.tidy(notebook)
     nbformat.validate(notebook)
-    ours, public = notebook.cells
     assert "widgets" not in notebook.metadata
-    assert list(ours.outputs[1].data) == ["image/png"]
-    assert public.outputs[0].text == "0.83"
-    assert set(public.outputs[1].data.values()) == {outputs.PHOTO_NOTICE}
+    text, picture = notebook.cells[0].outputs
+    assert text.text == "0.83" and list(picture.data) == ["image/png"]
 
 
 def test_a_lesson_that_prints_a_machine_path_is_not_rewritten(tmp_path):
@@ -139,8 +177,6 @@ def test_a_lesson_is_stored_run_and_tidy(path):
     assert not outputs.faults(notebook)
     for cell in code:
         assert len(cell.source.splitlines()) <= 25, cell.source
-        if "public-photo" in lessons.cell_tags(cell):
-            assert "image/" not in str(cell.outputs)
 
 
 @each_lesson
@@ -148,11 +184,3 @@ def test_a_lessons_links_work_wherever_it_is_copied(path):
     text = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
     targets = re.findall(r"\]\((?!http)(?:\./)?([\w./-]+\.\w+)(?:#[^)]*)?\)", text)
     assert set(targets) <= {lesson.name for lesson in lesson_paths()}
-
-
-def test_the_site_has_maths_pictures_and_links_between_pages(tmp_path, monkeypatch):
-    monkeypatch.setattr(website, "lesson_paths", lambda: lesson_paths()[:2])
-    first, second = (page.read_text("utf-8") for page in website.build_site(tmp_path))
-    assert (tmp_path / "index.html").read_text("utf-8") == first
-    assert 'href="01_robust_pca.html' in first and '.ipynb"' not in first
-    assert "MathJax" in second and "data:image/png" in second and "<details>" in second
