@@ -4,10 +4,10 @@ VENV ?= .venv
 ARGS ?=
 BIN := $(VENV)/bin
 
-.PHONY: lab test lint data bench experiments outputs site student wheel help
+.PHONY: lab test lint data bench experiments outputs site slides student wheel help
 
-lab: $(VENV)/.has-base ## Open JupyterLab on the first lesson
-	$(BIN)/oneclass-kit lab notebooks $(ARGS)
+lab: $(VENV)/.has-base ## Open JupyterLab on your own copy of the lessons, in oneclass-lessons/
+	$(BIN)/oneclass-kit lab oneclass-lessons $(ARGS)
 
 # An empty data folder keeps the run on built-in data, unless ONECLASS_KIT_DATA names another.
 # An empty cache, offline, shows that nothing here needs the model.
@@ -15,7 +15,7 @@ test: $(VENV)/.has-test ## Run the unit tests, and every lesson under strict nbv
 	@mkdir -p $(VENV)/no-data
 	ONECLASS_KIT_DATA="$${ONECLASS_KIT_DATA:-$(abspath $(VENV))/no-data}" \
 	HF_HUB_OFFLINE=1 HF_HUB_CACHE="$(abspath $(VENV))/no-data" \
-	$(BIN)/python -m pytest -m "not browser and not deep" $(ARGS)
+	$(BIN)/python -m pytest -m "not browser and not book and not deep" $(ARGS)
 
 lint: $(VENV)/.has-dev ## Run ruff and mypy
 	$(BIN)/ruff check
@@ -34,10 +34,15 @@ experiments: $(VENV)/.has-bench ## Run the full protocols, and rewrite docs/resu
 outputs: $(VENV)/.has-base ## Rerun the lessons on built-in data, and store their outputs
 	$(BIN)/python -m tools.outputs $(or $(ARGS),notebooks/[0-9][0-9]_*.ipynb)
 
-site: $(VENV)/.has-base ## Render the lessons to HTML in site/
-	$(BIN)/python -m tools.website site
+site: $(VENV)/.has-book ## Build the book, with working sliders, in site/
+	$(BIN)/python -m tools.book site $(ARGS)
 
+slides: $(VENV)/.has-book ## Build a deck for each lesson in build/slides/
+	$(BIN)/python -m tools.book build/slides --slides $(ARGS)
+
+# An earlier hand-out may have been worked in, so it is moved aside.
 student: $(VENV)/.has-base ## Write a copy without solutions or outputs to build/student/
+	[ ! -e build/student ] || mv build/student "$$(mktemp -d build/earlier-XXXXXX)"
 	$(BIN)/oneclass-kit copy build/student --student
 
 wheel: $(VENV)/.has-dev ## Build the source archive and, from it, the wheel, in dist/
@@ -52,9 +57,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.has-base: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable .
+	$(BIN)/python -m pip install --prefer-binary --editable .
 	@touch $@
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable ".[$*]"
+	$(BIN)/python -m pip install --prefer-binary --editable ".[$*]"
 	@touch $@ $(VENV)/.has-base

@@ -3,6 +3,7 @@
 import os
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import matplotlib
 import pytest
@@ -12,12 +13,15 @@ import oneclass_kit as ok
 matplotlib.use("agg")
 ok.show_progress(False)
 
+ROOT = Path(__file__).parents[1]
+BOOK_PAGES = ("site/search.html", "build/slides/index.html")
 NEEDS = {
     "public_data": lambda: ok.datasets.has_public_data(),
     "torch": lambda: find_spec("torch") and find_spec("transformers"),
     "browser": lambda: (
         find_spec("playwright") and shutil.which(os.environ.get("CHROMIUM", "chromium"))
     ),
+    "book": lambda: NEEDS["browser"]() and all((ROOT / page).exists() for page in BOOK_PAGES),
 }
 
 

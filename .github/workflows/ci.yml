@@ -19,7 +19,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {python: "3.11", stages: lint test public browser wheel deep}
+          - {python: "3.11", stages: lint test public browser wheel book deep}
           - {python: "3.13", stages: test wheel}
     env:
       CHROMIUM: google-chrome
