@@ -38,6 +38,8 @@ def tidy(notebook: NotebookNode) -> None:
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             data.pop("application/vnd.jupyter.widget-view+json", None)
+            if "image/png" in data:  # a gallery's HTML holds the same pictures, many times larger
+                data.pop("text/html", None)
             if len(data.get("image/png", "")) > _LARGE_PICTURE:
                 data["image/png"] = min(data["image/png"], _palette_png(data["image/png"]), key=len)
 

@@ -1,6 +1,7 @@
 """The object that a set of images has in common."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..io.images import Images, ImageSet, load_images
 from ..io.writing import PathLike, Settings, new_folder, place_in, write_csv
 from ..vision.discovery.choice import Detector, DiscoveryRound
 from .annotations import write_coco, write_yolo
-from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
+from .display import PAGE_SIZE, THUMBNAIL_SIDE, Picture, page_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,6 +98,10 @@ class Discovery:
         detections = self.detector.detect(images)
         return replace(self, names=images.names, detections=detections, history=[], images=images)
 
+    def with_threshold(self, threshold: float) -> "Discovery":
+        """Return the same discovery, in which a box needs another score to count."""
+        return replace(self, threshold=threshold)
+
     def objects(self, threshold: float | None = None) -> list[np.ndarray]:
         """Return each image's rows of `detections` that count as the object.
 
@@ -136,7 +141,7 @@ class Discovery:
                 title = f"{self.names[index]}\n{scores[index]:.3g}{verdict}"
                 tiles.append((thumbnail, chosen[index][:, :4] * thumbnail.shape[1] / width, title))
         pictures, boxes, titles = map(list, zip(*tiles, strict=True))
-        return gallery_picture(pictures, titles, caption, boxes)
+        return Picture(pictures, titles, caption, boxes)
 
     def to_csv(
         self, path: PathLike, threshold: float | None = None, overwrite: bool = False
@@ -195,10 +200,18 @@ class Discovery:
             verdict = ", nothing in common"
         return f"Discovery({len(self.names)} images{verdict}{skipped})"
 
-    def _repr_png_(self) -> bytes | None:
+    @cached_property
+    def _opening(self) -> Picture | None:
         if self.images is None and self.template_picture is None:
             return None
-        return self.page(size=PAGE_SIZE - (self.template_picture is not None)).png
+        page = self.page(size=PAGE_SIZE - (self.template_picture is not None))
+        return replace(page, caption=repr(self))
+
+    def _repr_png_(self) -> bytes | None:
+        return self._opening.png if self._opening else None
+
+    def _repr_html_(self) -> str | None:
+        return self._opening.html if self._opening else None
 
     def _record(self, threshold: float | None) -> Settings:
         used = self.threshold if threshold is None else threshold

@@ -1,26 +1,69 @@
 """How results show themselves in a notebook."""
 
+import base64
 import io
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from html import escape
 
 import numpy as np
 from PIL import Image
 
 from .. import plots
+from .._boxes import in_shares
+from ..plots.galleries import thumbnail
+from ..plots.style import ORANGE
 
 PAGE_SIZE = 24
-THUMBNAIL_SIDE = 160
+THUMBNAIL_SIDE = 420  # as large as an enlarged one
 COLUMNS = 6
 
+# A picture that has the focus, by a click or by Tab, is enlarged. So the page needs no script.
+_STYLE = f"""<style>
+.ok-page {{ display: grid; grid-template-columns: repeat(auto-fill, 136px); gap: 6px; }}
+.ok-page figure {{ margin: 0; font-size: 12px; text-align: center; cursor: zoom-in; }}
+.ok-page figure:focus {{ grid-area: span 3 / span 3; cursor: auto; }}
+.ok-page figcaption {{ overflow-wrap: anywhere; white-space: pre-wrap; }}
+.ok-page div {{ position: relative; margin: auto; width: calc(100% * min(1, var(--ratio))); }}
+.ok-page img {{ display: block; width: 100%; margin: 0 !important; }}
+.ok-page i {{ position: absolute; border: 2px solid {ORANGE}; }}
+.ok-page i {{ box-shadow: 0 0 0 1px #000, inset 0 0 0 1px #fff; }}
+</style>"""
 
-@dataclass(frozen=True, repr=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Picture:
-    """A finished picture, which a notebook shows when it is a cell's last value."""
+    """A gallery. A notebook shows it as HTML, and keeps a bitmap for readers that show none."""
 
-    png: bytes
+    images: Sequence[np.ndarray]
+    titles: Sequence[str]
     caption: str
+    boxes: Sequence[np.ndarray] | None = None
+    columns: int = COLUMNS
+
+    @cached_property
+    def png(self) -> bytes:
+        """The gallery as one bitmap, in which long titles are shortened."""
+        from matplotlib.figure import Figure
+
+        ax = Figure().add_subplot()  # not one of pyplot's
+        plots.gallery(self.images, self.boxes, titles=self.titles, columns=self.columns, ax=ax)
+        buffer = io.BytesIO()
+        Image.fromarray(np.asarray(ax.images[0].get_array())).save(buffer, "PNG")
+        return buffer.getvalue()
+
+    @property
+    def html(self) -> str:
+        """The gallery with whole titles, and a click to enlarge."""
+        boxes = self.boxes or [np.empty((0, 4))] * len(self.images)
+        figures = "".join(map(_figure, self.images, self.titles, boxes))
+        key = "Orange boxes hold the object. " if self.boxes else ""
+        return (
+            f'{_STYLE}<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.caption)}</p>'
+            f'<div class="ok-page">{figures}</div><p>{key}Click an image to enlarge it.</p></div>'
+        )
 
     def __repr__(self) -> str:
         return self.caption
@@ -28,23 +71,34 @@ class Picture:
     def _repr_png_(self) -> bytes:
         return self.png
 
+    def _repr_html_(self) -> str:
+        return self.html
 
-def gallery_picture(
-    images: list[np.ndarray],
-    titles: list[str],
-    caption: str,
-    boxes: Any = None,
-    columns: int = COLUMNS,
-) -> Picture:
-    """Draw a gallery without touching pyplot's figures."""
-    from matplotlib.figure import Figure
 
-    sheet = plots.gallery(
-        images, boxes, titles=titles, columns=columns, ax=Figure().add_subplot()
-    ).images[0]
-    buffer = io.BytesIO()
-    Image.fromarray(np.asarray(sheet.get_array())).save(buffer, "PNG")
-    return Picture(buffer.getvalue(), caption)
+def jpeg_of(picture: Image.Image) -> bytes:
+    """Encode a picture for a web page."""
+    stream = io.BytesIO()
+    picture.save(stream, "jpeg", quality=85)
+    return stream.getvalue()
+
+
+def address_of(jpeg: bytes) -> str:
+    """Return an address that holds the picture itself."""
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def _figure(image: np.ndarray, title: str, boxes: np.ndarray) -> str:
+    height, width = image.shape[:2]
+    source = address_of(jpeg_of(thumbnail(image, (THUMBNAIL_SIDE, THUMBNAIL_SIDE))))
+    frames = "".join(
+        f'<i style="inset: {y1:.1%} {1 - x2:.1%} {1 - y2:.1%} {x1:.1%}"></i>'
+        for x1, y1, x2, y2 in in_shares(boxes, (width, height)).clip(0, 1)
+    )
+    return (
+        f'<figure tabindex="0"><div style="--ratio: {width / height:.3f}">'
+        f'<img src="{source}" alt="{escape(title)}">{frames}</div>'
+        f'<figcaption dir="auto">{escape(title)}</figcaption></figure>'
+    )
 
 
 def page_count(n_items: int, size: int) -> int:

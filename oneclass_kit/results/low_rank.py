@@ -11,7 +11,7 @@ from ..io.frames import Frames
 from ..io.roles import CATEGORY, describe
 from ..io.tables import Table
 from ..io.writing import PathLike, Settings, new_folder, place_in, write_csv
-from .display import gallery_picture
+from .display import Picture
 
 _FRAMES_SHOWN = 6
 
@@ -86,7 +86,7 @@ class LowRankSplit:
         tiles = [self._grey(frame) for row in rows for frame in row]
         titles = [f"frame {index}" for index in shown]
         titles += ["low rank"] * len(shown) + ["sparse"] * len(shown)
-        return gallery_picture(tiles, titles, "", columns=len(shown)).png
+        return Picture(tiles, titles, "", columns=len(shown)).png
 
     def _grey(self, frame: np.ndarray) -> np.ndarray:
         return np.clip(np.rint(np.nan_to_num(frame) * 255 / self._white), 0, 255).astype(np.uint8)

@@ -2,7 +2,8 @@
 
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from .._progress import progress
 from ..io.images import ImageSet
 from ..io.writing import PathLike, new_folder, place_in, write_csv
 from ..vision.ranking.ranker import ImageRanker
-from .display import COLUMNS, PAGE_SIZE, THUMBNAIL_SIDE, Picture, gallery_picture, page_of
+from .display import COLUMNS, PAGE_SIZE, THUMBNAIL_SIDE, Picture, page_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,6 @@ class Ranking:
     model: ImageRanker
     originals: np.ndarray
     groups: list[list[str]] | None = None
-    _thumbnails: dict[int, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, images: ImageSet, ranker: ImageRanker) -> "Ranking":
@@ -171,15 +171,20 @@ class Ranking:
         names, verdicts = self.names, np.where(self.kept, "keep", "DROP")
         tiles, titles = [], []
         for index, label in zip(shown, labels, strict=True):
-            if index not in self._thumbnails:
-                self._thumbnails[index] = self.images.read(index, THUMBNAIL_SIDE)
-            tiles.append(self._thumbnails[index])
-            titles.append(f"{names[index]}\n{label}{verdicts[index]} {self.scores[index]:.3g}")
-        return gallery_picture(tiles, titles, caption)
+            tiles.append(self.images.read(index, THUMBNAIL_SIDE))
+            titles.append(f"{names[index]}\n{label}{verdicts[index]} {self.scores[index]:.4g}")
+        return Picture(tiles, titles, caption)
 
     def __repr__(self) -> str:
         skipped = f", {len(self.skipped)} skipped" if self.skipped else ""
         return f"Ranking({len(self.images)} images{skipped}) {self.note}".rstrip()
 
+    @cached_property
+    def _opening(self) -> Picture:
+        return self.show_groups() if self.note and self.groups else self.page()
+
     def _repr_png_(self) -> bytes:
-        return (self.show_groups() if self.note and self.groups else self.page()).png
+        return self._opening.png
+
+    def _repr_html_(self) -> str:
+        return replace(self._opening, caption=repr(self)).html
