@@ -6,14 +6,14 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import joblib
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
-from ._progress import progress
+from ._progress import progress, unwanted
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -66,12 +66,13 @@ def parallel_map(
         )
     if n_jobs == 1 or len(items) < 2:
         return [function(item) for item in progress(items, description)]
-    batch_size = 1
+    batch_size, task = 1, partial(_as_task, given_up=unwanted.get())
     if _leaves_the_process(prefer):  # `function` and all it holds is pickled once for each batch
         batch_size = math.ceil(len(items) / (_BATCHES_PER_WORKER * joblib.effective_n_jobs(n_jobs)))
+        task = partial(_as_task)  # an event cannot be sent along
     run = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator", batch_size=batch_size)
     with one_blas_thread():
-        results = run(joblib.delayed(_as_task)(function, item) for item in items)
+        results = run(joblib.delayed(task)(function, item) for item in items)
         return list(progress(results, description, len(items)))
 
 
@@ -91,9 +92,11 @@ def _inside_task() -> bool:
     return getattr(_this_thread, "inside_task", False)
 
 
-def _as_task(function: Callable[..., R], *args: Any) -> R:
+def _as_task(function: Callable[..., R], *args: Any, given_up: threading.Event | None = None) -> R:
     before, _this_thread.inside_task = _inside_task(), True
+    token = unwanted.set(given_up or unwanted.get())
     try:
         return function(*args)
     finally:
         _this_thread.inside_task = before
+        unwanted.reset(token)

@@ -1,13 +1,36 @@
-"""Progress bars, and the one switch that turns them off."""
+"""Long work: its progress bars, and the points at which it can be abandoned."""
 
 import os
 import sys
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from threading import Event
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 
 _shown = os.environ.get("ONECLASS_KIT_PROGRESS") != "0"
+
+
+class Stream(Protocol):
+    """Somewhere to write a bar."""
+
+    def write(self, text: str, /) -> object: ...
+    def flush(self) -> None: ...
+
+
+bar_stream: ContextVar[Stream | None] = ContextVar("bar_stream", default=None)  # a panel's status
+unwanted: ContextVar[Event | None] = ContextVar("unwanted", default=None)
+
+
+class Abandoned(BaseException):
+    """Ends work whose result nobody wants any more. Like an interrupt, it is no error."""
+
+
+def stop_if_unwanted() -> None:
+    """Give up if the event `unwanted` is set, as a panel sets it when a slider moves on."""
+    if (event := unwanted.get()) and event.is_set():
+        raise Abandoned
 
 
 def show_progress(shown: bool) -> None:
@@ -27,12 +50,15 @@ def progress_is_shown() -> bool:
     return _shown
 
 
-def progress(items: Iterable[T], description: str | None, total: int | None = None) -> Iterable[T]:
-    """Wrap `items` in a bar that appears after a second. No description means no bar."""
-    if not _shown or description is None:
-        return items
-    from tqdm import tqdm
+def progress(items: Iterable[T], description: str | None, total: int | None = None) -> Iterator[T]:
+    """Yield `items` under a bar that appears after a second. No description means no bar."""
+    if _shown and description is not None:
+        from tqdm import tqdm
 
-    # A notebook paints stderr red, and the strip would outlast the bar.
-    stream = sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
-    return tqdm(items, desc=description, total=total, delay=1, leave=False, file=stream)
+        # A notebook paints stderr red, and the strip would outlast the bar.
+        in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+        stream = bar_stream.get() or (sys.stdout if in_notebook else sys.stderr)
+        items = tqdm(items, desc=description, total=total, delay=1, leave=False, file=stream)
+    for item in items:
+        stop_if_unwanted()
+        yield item

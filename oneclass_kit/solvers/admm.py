@@ -13,6 +13,7 @@ One iteration is the lesson's loop. `shrink` gives L, and `advance` gives S and 
 
 import numpy as np
 
+from .._progress import stop_if_unwanted
 from ._fast.admm_steps import advance, finish, measure
 from ._fast.singular import SingularShrinker, sketch, spectral_norm
 
@@ -41,6 +42,7 @@ class ADMM:
         """Iterate, and say whether `tol` was reached."""
         next_check, next_change = _CHECK_EVERY, 0.0
         for step in range(1, max_iter + 1):
+            stop_if_unwanted()
             self.svd.shrink(self.L, 1 / self.mu)
             change = 1.0
             if step < min(next_check, max_iter):

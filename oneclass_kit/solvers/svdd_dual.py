@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._progress import stop_if_unwanted
 from ._fast.smo import allowed_violation, smo, smo_for_each
 from .kernels import MAX_KEPT, Distances, in_feature_space
 
@@ -109,6 +110,7 @@ def solve_svdd(
     gradient = distances.weighted_sums(support, alpha[support], sigma2)
     n_iter, size = 0, 100
     while True:
+        stop_if_unwanted()
         allowed = allowed_violation(alpha, gradient, tol)
         takers, givers = np.flatnonzero(alpha < cap), np.flatnonzero(alpha)
         if not len(takers) or gradient[takers].max() - gradient[givers].min() <= allowed:
