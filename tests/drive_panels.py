@@ -9,6 +9,8 @@ import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 DRIVER = Path(__file__).parent / "widgets" / "driver.py"
+DRIVE = f"import runpy\nrunpy.run_path({str(DRIVER)!r})['drive_all']()"
+ELSEWHERE = "import os, tempfile\n_here = tempfile.TemporaryDirectory()\nos.chdir(_here.name)"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -16,16 +18,15 @@ def pytest_make_collect_report(collector):
     report = yield
     if isinstance(collector, IPyNbFile) and report.passed:
         sources = [cell.source for cell in collector.nb.cells if cell.cell_type == "code"]
-        has_panel = any(re.search(r"Panel\(", source) for source in sources)
-        if has_panel:
-            source = f"import runpy\nrunpy.run_path({str(DRIVER)!r})['drive_all']()"
-            report.result.append(
-                IPyNbCell.from_parent(
-                    collector,
-                    name="every control to both ends",
-                    cell_num=len(sources),
-                    cell=nbformat.v4.new_code_cell(source),
-                    options=defaultdict(bool),
-                )
+
+        def cell(name, source):
+            code, options = nbformat.v4.new_code_cell(source), defaultdict(bool)
+            return IPyNbCell.from_parent(
+                collector, name=name, cell_num=len(sources), cell=code, options=options
             )
+
+        if any("Workbench(" in source for source in sources):
+            report.result.insert(0, cell("exports go to a folder of the test's", ELSEWHERE))
+        if any(re.search(r"(Panel|Workbench)\(", source) for source in sources):
+            report.result.append(cell("every control to both ends", DRIVE))
     return report

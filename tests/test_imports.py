@@ -17,7 +17,8 @@ LEVELS = {part: level for level, part in enumerate(ORDER.split())}
 READING_PATH = re.findall(
     r"\(oneclass_kit/(\S+\.py)\)", (PACKAGE.parent / "README.md").read_text("utf-8")
 )
-FOREIGN = {"_property_lock"}  # ipywidgets' only sign that a change came from the browser
+# IPython's way to display, and ipywidgets' only sign that a change came from the browser.
+FOREIGN = {"_repr_mimebundle_", "_property_lock"}
 PEERS = {"cv2", "cvxpy", "pinball", "pyqreg2", "pyrpca"}
 
 

@@ -38,6 +38,12 @@ class SampleFiles:
     frames: Path
     table: Path
 
+    @classmethod
+    def inside(cls, folder: str | os.PathLike[str]) -> "SampleFiles":
+        """Return the paths that the samples have in `folder`."""
+        names = ("scraped", "photographs", "musk1.csv", "frames", "wine.csv")
+        return cls(*(Path(folder, name) for name in names))
+
 
 def write_sample_files(folder: str | os.PathLike[str]) -> SampleFiles:
     """Write an example of each kind of input.
@@ -52,8 +58,7 @@ def write_sample_files(folder: str | os.PathLike[str]) -> SampleFiles:
     SampleFiles
     """
     Path(folder).mkdir(parents=True)
-    names = ("scraped", "photographs", "musk1.csv", "frames", "wine.csv")
-    files = SampleFiles(*(Path(folder, name) for name in names))
+    files = SampleFiles.inside(folder)
 
     category = datasets.contaminated_category(n_images=60, junk_share=0.3)
     for index, (image, is_good) in enumerate(zip(category.images, category.is_good, strict=True)):

@@ -77,10 +77,7 @@ def find_instances(
         raise ValueError(f"Too few positive bags: {is_positive.sum()}, and it takes at least 2.")
     splits = _splits(is_positive, cv, seed)
 
-    # No centring: it would move the instances off a subspace through the origin.
-    units = np.sqrt(np.mean(np.vstack(source.bags) ** 2, axis=0)) if scale else np.array(1.0)
-    units = np.where(units > 0, units, 1)
-    scaled = [bag / units for bag in source.bags]
+    scaled = in_own_units(source.bags) if scale else source.bags
     members = np.flatnonzero(is_positive)
     features = [scaled[index] for index in members]
     one_class = OneClassMIL(rho, lam, subspace, n_init, max_iter, seed, n_jobs, max_rank, n_folds)
@@ -120,6 +117,12 @@ def find_instances(
         positive[index], confidence[index] = marks, sure
     predicted = _held_out_classes(source.bags, is_positive, splits, seed, n_jobs)
     return Instances(source, positive, scores, confidence, model, features, predicted, settings)
+
+
+def in_own_units(bags: list[np.ndarray]) -> list[np.ndarray]:
+    """Divide each feature by its root mean square. Centring would move rows off a subspace."""
+    units = np.sqrt(np.mean(np.vstack(bags) ** 2, axis=0))
+    return [bag / np.where(units > 0, units, 1) for bag in bags]
 
 
 def _as_bag_set(bags: Cells | BagSet | Sequence[ArrayLike]) -> BagSet:

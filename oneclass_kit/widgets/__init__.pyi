@@ -4,6 +4,7 @@ from .controls import log_slider as log_slider
 from .controls import slider as slider
 from .discovery_panel import DiscoveryPanel as DiscoveryPanel
 from .gallery import Gallery as Gallery
+from .instances_panel import InstancesPanel as InstancesPanel
 from .junk_share_panel import JunkSharePanel as JunkSharePanel
 from .l1_panel import L1Panel as L1Panel
 from .landscape import Landscape as Landscape
@@ -16,3 +17,4 @@ from .saliency_panel import SaliencyPanel as SaliencyPanel
 from .selection_panel import SelectionPanel as SelectionPanel
 from .svdd_panel import SVDDPanel as SVDDPanel
 from .threshold_panel import ThresholdPanel as ThresholdPanel
+from .workbench import Workbench as Workbench

@@ -100,12 +100,3 @@ def to_png(picture: Image.Image, compression: int = 1) -> bytes:
     stream = io.BytesIO()
     picture.convert("RGB").save(stream, "png", compress_level=compression)
     return stream.getvalue()
-
-
-def axes_at(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
-    """Add axes at an exact place, in pixels from the top left, so that text in them stays sharp."""
-    figure.set_layout_engine("none")
-    across, down = figure.bbox.size
-    return figure.add_axes(
-        (left / across, 1 - (top + height) / down, width / across, height / down)
-    )

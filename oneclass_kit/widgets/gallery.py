@@ -1,6 +1,5 @@
-"""Images in pages of HTML, to read, enlarge and mark."""
+"""Images in pages of HTML, to read, enlarge, mark and draw on."""
 
-import base64
 import io
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,12 +13,13 @@ from .._parallel import parallel_map
 from ..io.images import Images, load_images
 from ..plots.galleries import contact_sheet, outline, thumbnail
 from ..plots.style import COLORS
-from ..results.display import page_count, page_of
+from ..results.display import address_of, jpeg_of, page_count, page_of
 from .part import Part, static
 
 COLUMNS = 6
 TILE = 136  # pixels; thumbnails have twice as many, for dense screens
 ENLARGED = 1400
+Mark = str | list[float]
 
 
 class Gallery(Part):
@@ -35,6 +35,9 @@ class Gallery(Part):
         The colour of each kind of image or box that `show` will name.
     rows : int
         Rows of six images on a page.
+    drawn : str, optional
+        What a box that the user draws on an enlarged image is called, such as "hint". That
+        image's mark is then ``[x1, y1, x2, y2]``, in pixels. By default no box can be drawn.
 
     Attributes
     ----------
@@ -50,6 +53,7 @@ class Gallery(Part):
     n_pages = traitlets.Int(1).tag(sync=True)
     bookmarks = traitlets.Dict().tag(sync=True)
     labels: traitlets.List = traitlets.List().tag(sync=True)
+    drawn = traitlets.Unicode().tag(sync=True)
     legend = traitlets.Dict().tag(sync=True)
     tiles: traitlets.List = traitlets.List().tag(sync=True)
     sources = traitlets.Dict().tag(sync=True)  # apart, so that a new caption sends no picture
@@ -60,6 +64,7 @@ class Gallery(Part):
         labels: Sequence[str] = (),
         legend: Mapping[str, str] | None = None,
         rows: int = 2,
+        drawn: str = "",
     ) -> None:
         self.images = load_images(images)
         self.per_page = rows * COLUMNS
@@ -67,20 +72,15 @@ class Gallery(Part):
         self._thumbnails = parallel_map(
             lambda i: self._jpeg(i, 2 * TILE), range(len(self.images)), description="Thumbnails"
         )
-        super().__init__(labels=list(labels), legend=dict(legend or {}))
+        super().__init__(labels=list(labels), legend=dict(legend or {}), drawn=drawn)
         self.show()
         self.observe(lambda _: self._send_page(), "page")
         self.on_msg(self._enlarge)
 
-    def checked(self, value: Mapping[str, str]) -> dict[str, str]:
+    def checked(self, value: Mapping[str, Mark]) -> dict[str, Mark]:
         if not isinstance(value, Mapping):
-            raise TypeError(f"Marks are a dict from an image's name to one of {self.labels}.")
-        for name, label in value.items():
-            if name not in self._names:
-                raise ValueError(f"No image is named {name!r}. The first is {self._names[0]!r}.")
-            if label not in self.labels:
-                raise ValueError(f"{name!r} cannot be marked {label!r}. Use one of {self.labels}.")
-        return dict(value)
+            raise TypeError("Marks are a dict from an image's name to its label or its box.")
+        return {name: self._checked_mark(name, mark) for name, mark in value.items()}
 
     def show(
         self,
@@ -108,7 +108,7 @@ class Gallery(Part):
         self._order = np.arange(n)[slice(None) if order is None else np.asarray(order, int)]
         self._captions = [""] * n if captions is None else captions
         self._kinds, self._boxes = [""] * n if kinds is None else kinds, boxes
-        for kind in dict.fromkeys(map(str, [*self._kinds, *boxes])):
+        for kind in dict.fromkeys(map(str, [*self._kinds, *boxes, self.drawn])):
             if kind and kind not in self.legend:
                 self.legend = self.legend | {kind: COLORS[len(self.legend) % len(COLORS)]}
         with self.hold_sync():
@@ -128,6 +128,19 @@ class Gallery(Part):
         titles = [f"{tile['name']}\n{tile['caption']}" for tile in self.tiles]
         return contact_sheet(pictures, titles, COLUMNS, (TILE, max(p.height for p in pictures)))
 
+    def _checked_mark(self, name: str, mark: Mark) -> Mark:
+        if name not in self._names:
+            raise ValueError(f"No image is named {name!r}. The first is {self._names[0]!r}.")
+        if isinstance(mark, str) and mark in self.labels:
+            return mark
+        if isinstance(mark, str) or not self.drawn:
+            allowed = self.labels + ["a box"] * bool(self.drawn)
+            raise ValueError(f"{name!r} cannot be marked {mark!r}. Use one of {allowed}.")
+        box = np.ravel(mark).astype(float)
+        if len(box) != 4 or not (np.isfinite(box).all() and (box[2:] > box[:2]).all()):
+            raise ValueError(f"The box of {name!r} is {mark!r}. Give x1 y1 x2 y2, in pixels.")
+        return box.tolist()
+
     @traitlets.validate("page")
     def _check_page(self, proposal: Any) -> int:
         page_of(self._order, proposal.value, self.per_page)
@@ -136,7 +149,7 @@ class Gallery(Part):
     def _send_page(self) -> None:
         shown = page_of(self._order, self.page, self.per_page)[0].tolist()
         with self.hold_sync():
-            self.sources = {str(i): _address(self._thumbnails[i]) for i in shown}
+            self.sources = {str(i): address_of(self._thumbnails[i]) for i in shown}
             self.tiles = [
                 {
                     "index": i,
@@ -150,19 +163,13 @@ class Gallery(Part):
             ]
 
     def _jpeg(self, index: int, side: int) -> bytes:
-        stream = io.BytesIO()
-        Image.fromarray(self.images.read(index, side)).save(stream, "jpeg", quality=88)
-        return stream.getvalue()
+        return jpeg_of(Image.fromarray(self.images.read(index, side)))
 
     def _enlarge(self, _: object, request: dict[str, int], buffers: object) -> None:
         try:
-            self.send(request | {"source": _address(self._jpeg(request["index"], ENLARGED))})
+            self.send(request | {"source": address_of(self._jpeg(request["index"], ENLARGED))})
         except (OSError, ValueError) as error:
             self.send(request | {"error": f"Only the thumbnail can be shown: {error}"})
-
-
-def _address(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _corners(boxes: ArrayLike | None) -> list[list[float]]:

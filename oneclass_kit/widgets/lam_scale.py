@@ -1,9 +1,15 @@
-"""What the panels with a λ share: its slider, its marks and its effect."""
+"""What the panels with a λ share: its slider, its marks, its map and its effect."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import ipywidgets
 import numpy as np
 
-from .controls import Marks, log_slider
+from .controls import ends, log_slider
+from .landscape import Landscape, Setting
+
+N_LAMS = 13  # on a map
 
 
 def lam_slider(lam: float, n: int, d: int) -> ipywidgets.FloatLogSlider:
@@ -16,11 +22,28 @@ def sparsity(sparse: np.ndarray, X: np.ndarray) -> float:
     return float(np.mean(np.abs(sparse) > np.nanmax(np.abs(X)) / 100))
 
 
-def lam_marks(n: int, d: int) -> Marks:
+def lam_marks(n: int, d: int) -> dict[str, float]:
     """Return the choices of λ that the literature makes for an n by d matrix."""
-    paper = min(n, d) ** -0.5
-    return {
-        "Candès et al., 1/√max": max(n, d) ** -0.5,
-        "paper 1, 1/√min": paper,
-        "paper 1's usable range": (paper / 2, 2 * paper),
-    }
+    return {"Candès et al., 1/√max": max(n, d) ** -0.5, "paper 1, 1/√min": min(n, d) ** -0.5}
+
+
+def lam_landscape(
+    controls: Mapping[str, ipywidgets.ValueWidget],
+    survey: Callable[..., Mapping[str, float]],
+    marks: Mapping[str, float],
+    low_rank: Callable[[int], float] | None = None,
+) -> Landscape:
+    """Map the whole of the slider for λ, and that for ρ if there is one.
+
+    `low_rank` gives the kit's λ for a ρ. It and the `marks` are shown at the starting ρ.
+    """
+    grid = {"lam": np.geomspace(*ends(controls["lam"]), N_LAMS)}
+    rho = controls["rho"].value if "rho" in controls else 1
+    if "rho" in controls and controls["rho"].max > 1:
+        grid["rho"] = np.arange(1, controls["rho"].max + 1)
+    rules: dict[str, Callable[[], Setting]] = {}
+    if low_rank:
+        rules["a low rank"] = lambda: {"lam": low_rank(rho), "rho": rho}
+    for label, lam in marks.items():
+        rules[label] = partial(dict, lam=lam, rho=rho)
+    return Landscape(grid, survey, rules)

@@ -1,7 +1,9 @@
-"""A map of a number over two of a panel's sliders."""
+"""A map of a number over one or two of a panel's sliders."""
 
+import itertools
 import math
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 
 import anywidget
@@ -11,8 +13,9 @@ import numpy as np
 import traitlets
 from matplotlib.axes import Axes
 
-from ..plots.style import axes_or_new
+from ..plots.style import RED, axes_or_new
 from .part import static
+from .worker import Worker
 
 Setting = Mapping[str, float]
 BURST_SECONDS = 0.05  # of work for one request, and so about the longest that a drag must wait
@@ -21,12 +24,12 @@ SYMBOLS = {"★": "*", "▲": "^", "■": "s", "◆": "D"}
 
 
 class Landscape(anywidget.AnyWidget):
-    """A map over two sliders, to give to a `Panel`. The page fills it in, and a click goes there.
+    """A map over sliders, to give to a `Panel`. The page fills it in, and a click goes there.
 
     Parameters
     ----------
     grid : dict of str to sequence of float
-        Two sliders' names, across and then up, each with its rising values.
+        Two sliders' names, across and then up, each with its rising values. One gives a strip.
     survey : callable
         Takes one cell's setting as keywords, and returns a dict of numbers. It must not change
         the panel.
@@ -59,20 +62,29 @@ class Landscape(anywidget.AnyWidget):
         survey: Callable[..., Mapping[str, float]],
         rules: Mapping[str, Callable[[], Setting]] | None = None,
     ) -> None:
-        self._values = {name: [float(v) for v in values] for name, values in grid.items()}
-        if len(grid) != 2 or any(len(v) < 2 or min(np.diff(v)) <= 0 for v in grid.values()):
-            raise ValueError("grid must name two sliders, each with two or more rising values.")
+        self._values: dict[str, list[float]] = {k: np.asarray(v).tolist() for k, v in grid.items()}
+        if len(grid) not in (1, 2) or any(
+            len(v) < 2 or min(np.diff(v)) <= 0 for v in grid.values()
+        ):
+            raise ValueError(
+                "grid must name one or two sliders, each with two or more rising values."
+            )
         self._survey, self._rules = survey, dict(rules or {})
         if len(self._rules) > len(SYMBOLS):
             raise ValueError(f"A map shows at most {len(SYMBOLS)} rules. Leave some out.")
-        (across, xs), (up, ys) = self._values.items()
-        self._settings = [{across: x, up: y} for y in ys for x in xs]
+        names = list(grid)[::-1]  # the cells run across, and then up
+        places = itertools.product(*(self._values[name] for name in names))
+        self._settings = [dict(zip(names, place, strict=True)) for place in places]
+        self._worker = Worker()
         shades = matplotlib.colormaps["viridis"](np.linspace(0, 1, 64))
         super().__init__(colors=list(map(matplotlib.colors.to_hex, shades)))
         self.reset()
 
     def follow(
-        self, controls: Mapping[str, ipywidgets.ValueWidget], go_to: Callable[[Setting], None]
+        self,
+        controls: Mapping[str, ipywidgets.ValueWidget],
+        worker: Worker,
+        go_to: Callable[[Setting], None],
     ) -> None:
         """Join a panel, which calls this: show where its sliders are, and pass it the clicks."""
         if unknown := self._values.keys() - controls.keys():
@@ -89,7 +101,8 @@ class Landscape(anywidget.AnyWidget):
         locate()
         for name in self._values:
             controls[name].observe(locate, "value")
-        self.on_msg(lambda _, ask, __: go_to(ask["go"]) if "go" in ask else self._answer())
+        self._worker, self._go_to = worker, go_to
+        self.on_msg(self._on_request)
 
     def reset(self) -> None:
         """Forget the map, because the data have changed."""
@@ -99,7 +112,9 @@ class Landscape(anywidget.AnyWidget):
 
     def fill(self) -> dict[str, np.ndarray]:
         """Finish the map now, and return each number as an array indexed by (up, across)."""
-        with self.hold_sync():
+        if not self._worker.is_caller:
+            self._worker.wait()
+        with self._worker.turn(), self.hold_sync():
             while self.remaining:
                 self._step()
         shape = [len(values) for values in self._values.values()][::-1]
@@ -114,48 +129,71 @@ class Landscape(anywidget.AnyWidget):
         if name not in numbers:
             raise ValueError(f"The map has no number {name!r}. Use one of {list(numbers)}.")
         ax = axes_or_new(ax)
-        places = [(np.log if axis["log"] else np.array)(axis["values"]) for axis in self.grid]
-        edges = [
-            np.convolve(np.pad(p, 1, "reflect", reflect_type="odd"), [0.5, 0.5], "valid")
-            for p in places
-        ]
-        x, y = (np.exp(e) if a["log"] else e for e, a in zip(edges, self.grid, strict=True))
-        ax.figure.colorbar(ax.pcolormesh(x, y, numbers[name]), ax=ax, label=name)
-        for side, axis in zip("xy", self.grid, strict=True):
-            ax.set(
-                **{
-                    f"{side}label": axis["label"],
-                    f"{side}scale": "log" if axis["log"] else "linear",
-                }
-            )
         markers = dict(zip(self.choices, SYMBOLS.values(), strict=False)) | {"current": "o"}
+        for side, axis in zip("xy", self.grid, strict=False):
+            scale = "log" if axis["log"] else "linear"
+            ticks = axis["values"][:: math.ceil(len(axis["values"]) / 5)]
+            ax.set(**{f"{side}label": axis["label"], f"{side}scale": scale})
+            getattr(ax, f"set_{side}ticks")(ticks, [f"{tick:.2g}" for tick in ticks])
+        ax.minorticks_off()
+        if len(self.grid) == 1:
+            ax.plot(self.grid[0]["values"], numbers[name], ".-")
+            ax.set_ylabel(name)
+        else:
+            mesh = ax.pcolormesh(*map(_edges, self.grid), numbers[name])
+            ax.figure.colorbar(mesh, ax=ax, label=name)
+        style: dict = {"color": "w", "mec": "k", "ms": 9, "clip_on": False}
         for label, setting in (self.choices | {"current": self.current}).items():
-            place = (setting[name] for name in self._values)
-            ax.plot(*place, markers[label], color="w", mec="k", ms=9, label=label, clip_on=False)
-        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+            place = [setting[slider] for slider in self._values]
+            if len(place) == 1:
+                place.append(np.interp(place[0], self.grid[0]["values"], numbers[name]))
+            ring: dict = (
+                {"mfc": "none", "mec": RED, "mew": 2, "ms": 14} if label == "current" else {}
+            )
+            ax.plot(*place, markers[label], label=label, **style | ring)
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize=8)
         return ax
 
     def _step(self) -> None:
         if len(self.cells) < len(self._settings):
-            numbers = self._survey(**self._settings[len(self.cells)]).items()
+            with warnings.catch_warnings(action="ignore"):  # a cell's numbers tell of its trouble
+                numbers = self._survey(**self._settings[len(self.cells)]).items()
             cell = {name: float(v) if math.isfinite(v) else None for name, v in numbers}
             self.cells, self.shown = [*self.cells, cell], self.shown or next(iter(cell))
         else:
             label, rule = list(self._rules.items())[len(self.choices)]
             setting = rule()
-            self.choices = self.choices | {label: {k: float(setting[k]) for k in self._values}}
+            self.choices = self.choices | {
+                label: {k: np.asarray(setting[k]).item() for k in self._values}
+            }
         self.remaining -= 1
+
+    def _on_request(self, _: object, request: dict[str, Setting], buffers: object) -> None:
+        if "go" in request:
+            self._worker.start(lambda: self._go_to(request["go"]))
+        elif self._worker.is_busy:
+            self.send({"rest": True})
+        else:
+            self._worker.start(self._answer)
 
     def _answer(self) -> None:
         """Do a little of the work for the page, which asks again once it has the answer."""
         start = time.perf_counter()
-        with self.hold_sync():
-            try:
+        try:
+            with self.hold_sync():
                 while self.remaining and time.perf_counter() - start < BURST_SECONDS:
                     self._step()
-            except Exception as error:  # no cell is there to raise in
-                self.error = f"{type(error).__name__}: {error}"
             # The first answer may include compiling, or work that all the cells share.
             if self.remaining and len(self.cells) > 1:
                 self.paused |= time.perf_counter() - start > PAUSE_SECONDS
-        self.send({})
+        except Exception as error:  # no cell is there to raise in
+            self.error = f"{type(error).__name__}: {error}"
+        finally:
+            self.send({"rest": not self.cells})
+
+
+def _edges(axis: dict) -> np.ndarray:
+    """Return the borders of an axis' cells, which lie halfway between its values."""
+    places = np.log(axis["values"]) if axis["log"] else np.array(axis["values"])
+    edges = np.convolve(np.pad(places, 1, "reflect", reflect_type="odd"), [0.5, 0.5], "valid")
+    return np.exp(edges) if axis["log"] else edges

@@ -1,6 +1,7 @@
 """Algorithm 1, round by round."""
 
 import warnings
+from functools import cache
 from os import PathLike
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..plots.style import BLUE, GREEN, GREY
 from ..solvers.pursuit import rpca
 from .canvas import legend_above
 from .controls import slider
-from .lam_scale import lam_marks, lam_slider, sparsity
+from .lam_scale import lam_landscape, lam_marks, lam_slider, sparsity
 from .panel import Panel
 
 MOST_RHO = 4
@@ -84,7 +85,8 @@ class MILPanel(Panel):
             raise ValueError("truth must hold True or False for each instance of each bag.")
         self._options: dict[str, Any] = {"random_state": 0} | options
         ruled = ["lam"] if lam is None else []
-        lam = self._low_rank_lam(rho) if lam is None else lam
+        self._own_lam = cache(self._low_rank_lam)
+        lam = self._own_lam(rho) if lam is None else lam
         shape = int(np.minimum(sizes, rho).sum()), self.bags[0].shape[1]
         # The slider always gives a λ, so the highest rank is for the button alone.
         fixed = {name: value for name, value in self._options.items() if name != "max_rank"}
@@ -93,8 +95,15 @@ class MILPanel(Panel):
             "rho": slider("ρ", rho, 1, min(MOST_RHO, max(sizes))),
             "round": slider("round", 0, 0, 1),
         }
-        marks = {"lam": lam_marks(*shape)}
-        super().__init__(controls, view_only=["round"], marks=marks, fixed=fixed, ruled=ruled)
+        marks = lam_marks(*shape)
+        super().__init__(
+            controls,
+            view_only=["round"],
+            marks={"lam": marks},
+            fixed=fixed,
+            landscape=lam_landscape(controls, self._survey, marks, self._own_lam),
+            ruled=ruled,
+        )
 
     def lay_out(self, figure: Figure) -> None:
         self._errors, self._progress = figure.subplots(1, 2, width_ratios=[2.6, 1])
@@ -145,7 +154,7 @@ class MILPanel(Panel):
         return f"ok.OneClassMIL({arguments}).fit(panel.bags{start})"
 
     def rule(self) -> dict[str, Any]:
-        return {"lam": self._low_rank_lam(self.params["rho"])}
+        return {"lam": self._own_lam(self.params["rho"])}
 
     def _low_rank_lam(self, rho: int) -> float:
         """Raise the λ of `OneClassMIL`, which searches anew in each fold, until it suits all."""
@@ -158,6 +167,18 @@ class MILPanel(Panel):
                 if all(map(len, [first.components, *first.held_out])):
                     return float(lam)
         return own
+
+    def _survey(self, lam: float, rho: int = 1) -> dict[str, float]:
+        model = OneClassMIL(rho, lam, **self._fixed).fit(self.bags, start=self.start)
+        pairs = zip(model.errors_, model.labels_, strict=True)
+        gaps = [e[~chosen].min() - e[chosen].max() for e, chosen in pairs if not chosen.all()]
+        numbers = {
+            "lead of the chosen": float(np.mean(gaps or np.nan)),
+            "mean error": model.objective_,
+            "rank": len(model.components_),
+        }
+        last = model.history_[-1]
+        return numbers if self._truth is None else {"accuracy": self._accuracy(last)} | numbers
 
     def _step(self, model: OneClassMIL) -> Round:
         return model.history_[min(self.controls["round"].value, len(model.history_) - 1)]

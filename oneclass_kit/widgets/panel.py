@@ -1,28 +1,25 @@
 """The base of every panel: controls in, a model and its picture out."""
 
-import base64
-import os
 import re
-import threading
 import time
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import ipywidgets
 from IPython import get_ipython
-from IPython.display import display
 from matplotlib.figure import Figure
 from numba.core.event import install_timer
 
+from .._progress import stop_if_unwanted
 from .canvas import Canvas
 from .controls import Marks, ends, is_same, place
 from .landscape import Landscape
 from .part import Overlay, Part
-from .view import STILL_SWITCH, View, still_picture
+from .view import View, live_or_still, still_picture
+from .worker import SLOW_SECONDS, Worker
 
-SLOW_SECONDS = 0.5  # after a slower update, sliders solve on release instead of during the drag
 ECHO_SECONDS = 0.4  # for a held value to arrive, where widgets have a thread of their own
 
 
@@ -43,7 +40,7 @@ class Panel:
     fixed : dict, optional
         Further arguments of `solve`, which have no control.
     landscape : Landscape, optional
-        A map over two of the sliders, shown under the picture.
+        A map over one or two of the sliders, shown under the picture.
     ruled : collection of str
         The controls that start at what `rule` picks. See `rule_follows`.
 
@@ -70,6 +67,7 @@ class Panel:
     rule_label: str | None = None
     rule_follows: Collection[str] = ()
     signs: Mapping[str, str] = {}
+    workbench: object = None  # whose `panel` this is
 
     def __init__(
         self,
@@ -91,20 +89,18 @@ class Panel:
         self.numbers: dict[str, Any] = {}
         self._solved_controls = [name for name in controls if name not in view_only]
         self._fixed = dict(fixed or {})
-        self._solved_for: list[Any] | None = None
+        self._solved_for: dict[str, Any] | None = None
         self._warnings: list[str] = []
-        self._setting = self._updating = False
+        self._solving = False
         self._quiet_at = 0.0
         self._data_controls = {name: c for name, c in self.controls.items() if isinstance(c, Part)}
-        self._lock = threading.RLock()  # JupyterLab may deliver a drag while a cell runs
+        self._worker = Worker()  # JupyterLab may deliver a drag while a cell runs
         self._canvas = Canvas(self.size, self.lay_out)
         for part in self._data_controls.values():
             if isinstance(part, Overlay):
                 part.align()
         if landscape is not None:
-            landscape.follow(
-                self.controls, lambda at: self._without_raising(lambda: self._move(at))
-            )
+            landscape.follow(self.controls, self._worker, self._move)
         self._view = View(
             self.controls, marks or {}, self.size, self.rule_label, self.signs, landscape
         )
@@ -112,7 +108,7 @@ class Panel:
         self._update()
         for control in self.controls.values():
             control.observe(self._on_change, "value")
-        self._view.button.on_click(lambda _: self._without_raising(self.apply_rule))
+        self._view.button.on_click(lambda _: self._worker.start(self.apply_rule))
         self._view.pin_button.on_click(
             lambda _: self.pin() if self.pinned is None else self.unpin()
         )
@@ -159,7 +155,11 @@ class Panel:
         """The line of code that reproduces the model, with the notebook's name for the panel."""
         line = self.reproduce(as_arguments(self.params))
         variables = shell.user_ns.copy() if (shell := get_ipython()) else {}
-        names = (name for name, value in variables.items() if value is self and name[0] != "_")
+        names = (
+            name if value is self else f"{name}.panel"
+            for name, value in variables.items()
+            if (value is self or value is self.workbench is not None) and name[0] != "_"
+        )
         name = next(names, "panel")
         return re.sub(r"(?:^|(?<=[(\[=*])|(?<=, ))panel(?=\.)", name, line)
 
@@ -167,6 +167,16 @@ class Panel:
     def png(self) -> bytes:
         """The current picture."""
         return bytes(self._view.picture.value)
+
+    @property
+    def still(self) -> bytes:
+        """The current picture with any gallery, the settings and the numbers, as one PNG."""
+        below = [image for part in self._data_controls.values() if (image := part.still())]
+        return still_picture(self.png, below, self._settings_and_numbers())
+
+    def show_code(self) -> None:
+        """Write the line of code again, as the panel's name may have changed."""
+        self._view.show_code(self.code)
 
     def set(self, **values: Any) -> None:
         """Move several controls, and update once. An unknown or out-of-range one is an error."""
@@ -184,7 +194,7 @@ class Panel:
     def move_range(self, name: str, low: float, high: float, value: float) -> None:
         """Give a linear, view-only slider the range that a new model needs. For use in `solve`."""
         control = self.controls[name]
-        with self._without_updating(), control.hold_sync():
+        with control.hold_sync():
             control.max = max(control.max, high)  # so that min never passes max on the way
             control.min, control.max = low, high
             if isinstance(control, ipywidgets.FloatSlider):
@@ -193,14 +203,8 @@ class Panel:
 
     def apply_rule(self) -> None:
         """Move the controls to what `rule` picks, as the button does."""
-        with self._lock:
-            self._view.show_working()
-            try:
-                values = self.rule()
-            except BaseException as error:
-                self._view.show_error(error)
-                raise
-            self._place(values)
+        with self._working():
+            self._place(values := self.rule())
             self._note_rule(values)
             self._update()
 
@@ -218,19 +222,19 @@ class Panel:
 
     def close(self) -> None:
         """Remove the panel from the page, and let go of its data."""
-        for control in self.controls.values():
-            control.unobserve(self._on_change, "value")
-        self._view.close()
+        with self._worker.turn():
+            for control in self.controls.values():
+                control.unobserve(self._on_change, "value")
+            self._view.close()
 
     def _move(self, values: Mapping[str, Any]) -> None:
-        with self._lock:
+        with self._worker.turn():
             self._place(values)
             self._update()
 
     def _place(self, values: Mapping[str, Any]) -> None:
-        with self._without_updating():
-            for name, value in values.items():
-                place(self.controls[name], value)
+        for name, value in values.items():
+            place(self.controls[name], value)
 
     def _note_rule(self, ruled: Collection[str]) -> None:
         """Remember what the rule picked, and for which values of the controls that it follows."""
@@ -246,70 +250,56 @@ class Panel:
         return all(is_same(self.controls[name].value, value) for name, value in values.items())
 
     def _on_change(self, change: Any) -> None:
-        # Updating before we return is what prevents a backlog: the browser holds back all but
-        # its newest value until the kernel has dealt with the one before.
-        with self._lock:
-            if self._setting:
-                return
-            if "value" in change.owner._property_lock:  # ipywidgets' sign of a browser's change
-                self._without_raising(self._update)
-                self._quiet_at = time.monotonic() + ECHO_SECONDS
-            else:
-                self._update()
+        if self._worker.is_caller:  # the panel is moving its own controls
+            return
+        if "value" not in change.owner._property_lock:  # ipywidgets' sign of a browser's change
+            self._update()
+            return
+        is_solved = any(change.owner is self.controls[name] for name in self._solved_controls)
+        if self._solving and (not is_solved or is_same(change.new, change.old)):
+            return  # the solve under way is still wanted, and will draw the newest view
+        self._worker.start(self._update)
+        self._quiet_at = time.monotonic() + ECHO_SECONDS
 
     def _catch_up(self) -> None:
         """Let a cell wait for the update under way, and for any value held back behind it."""
-        while True:
-            with self._lock:
-                wait = self._quiet_at - time.monotonic()
-                if self._updating:
-                    return
-                if wait <= 0:
-                    if held := dict(self._view.courier.held):
-                        self._view.courier.held.clear()
-                        self._move(held)
-                    return
-            time.sleep(wait)
+        if self._worker.is_caller:
+            return
+        self._worker.wait()
+        while (pause := self._quiet_at - time.monotonic()) > 0:
+            time.sleep(pause)
+            self._worker.wait()
+        if held := dict(self._view.courier.held):
+            self._view.courier.held.clear()
+            self._move(held)
 
     @contextmanager
-    def _without_updating(self) -> Iterator[None]:
-        self._setting = True
-        try:
-            yield
-        finally:
-            self._setting = False
-
-    @staticmethod
-    def _without_raising(action: Callable[[], None]) -> None:
-        """Run what the browser asked for. No cell is there to raise in; the panel shows errors."""
-        with suppress(Exception):
-            action()
+    def _working(self) -> Iterator[None]:
+        """Take a turn, and say in the panel that it is under way, or why it failed."""
+        with self._worker.turn(), self._view.status.working():
+            stop_if_unwanted()
+            self._solving = True
+            try:
+                yield
+            finally:
+                self._solving = False
 
     def _update(self) -> None:
-        self._view.show_working()
-        data = {
-            k: part.value for k, part in self._data_controls.items() if k in self._solved_controls
-        }
-        self._updating = True
-        try:
+        with self._working():
             self._follow_rule()
-            values = [self.controls[name].value for name in self._solved_controls]
-            if self._solved_for is not None and all(map(is_same, values, self._solved_for)):
+            values = {name: self.controls[name].value for name in self._solved_controls}
+            if self._solved_for is not None and self._stand_at(self._solved_for):
                 self._show()
                 return
             with self._pacing():
                 with warnings.catch_warnings(record=True) as caught:
-                    self._newest_model = self.solve(**self.params, **data)
+                    self._newest_model = self.solve(**values | self._fixed)
                 self._solved_for = values
                 self._warnings = list(dict.fromkeys(_notice(each.message) for each in caught))
                 self._show()
-        except BaseException as error:
-            self._view.show_error(error)
-            raise
-        finally:
-            self._updating = False
 
     def _show(self) -> None:
+        self._solving = False
         self.numbers = self.measure(self.model)
         png = self._canvas.paint(lambda: self.draw(self.model))
         self._view.show_result(png, self.numbers, self.code, self._warnings)
@@ -318,7 +308,7 @@ class Panel:
 
     @contextmanager
     def _pacing(self) -> Iterator[None]:
-        """Time an update, less any compiling, and decide whether sliders can follow a drag."""
+        """Time an update, less any compiling, and let sliders solve on release if it is slow."""
         start, compiling = time.perf_counter(), [0.0]
         with install_timer("numba:compiler_lock", compiling.append):
             yield
@@ -337,18 +327,8 @@ class Panel:
         return f"{type(self).__name__}({', '.join(self._setting_controls())})"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        self._view.show_code(self.code)  # by now the panel has its name
-        below = [image for part in self._data_controls.values() if (image := part.still())]
-        still = base64.b64encode(
-            still_picture(self.png, below, self._settings_and_numbers())
-        ).decode()
-        live = self.widget._repr_mimebundle_(**options)
-        fixed = {"text/plain": repr(self), "image/png": still}
-        if "JPY_SESSION_NAME" not in os.environ:  # which Jupyter's server gives to its kernels
-            return live | fixed
-        # There a widget whose kernel is gone hides the rest of its output, so each gets its own.
-        display(live | {"text/plain": ""}, {"text/html": STILL_SWITCH}, raw=True)
-        return fixed
+        self.show_code()  # by now the panel has its name
+        return live_or_still(self.widget, repr(self), self.still)
 
 
 def as_arguments(params: Mapping[str, Any]) -> str:

@@ -1,30 +1,35 @@
 """A folder of images in order, with sliders for ν, σ² and where to cut."""
 
+from collections.abc import Mapping
 from copy import copy
 from typing import Any
 
-import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..io.images import load_images
+from ..io.images import Images, load_images
 from ..plots.style import BLUE, ORANGE
-from ..results.display import page_count, page_of
+from ..results.display import page_count
 from ..results.ranking import Ranking
 from ..vision.ranking.ranker import ImageRanker
 from .canvas import legend_above
-from .controls import is_same, slider
+from .controls import ends, is_same
 from .gallery import Gallery
-from .panel import Panel, as_arguments
+from .gallery_panel import DOT, THRESHOLD, GalleryPanel
+from .landscape import Landscape
+from .panel import as_arguments
 from .sphere import nu_slider, sigma2_slider
 
 VERDICTS = {"keep": BLUE, "DROP": ORANGE}
 LABELS = ("good", "junk")
 SMALLEST_NU = 1e-4  # stands for an estimate of 0
+MAPPED_NUS = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7])
+N_WIDTHS = 9
 
 
-class RankerPanel(Panel):
+class RankerPanel(GalleryPanel):
     """Rank images, the most typical first. Their features are computed once.
 
     The gallery opens at the cut. Mark images in it as good or junk, and their look-alikes follow;
@@ -42,12 +47,15 @@ class RankerPanel(Panel):
         Where the sliders start; by default at what `ImageRanker` chooses.
     background : images, optional
         Unlabelled images of other things.
+    truth : array-like of bool, optional
+        Whether each image is really good, to count the mistakes.
     **options
         Further arguments of `ImageRanker`, such as `features`.
 
     Attributes
     ----------
     model : ImageRanker
+    gallery : Gallery
     """
 
     size = (860, 130)
@@ -55,49 +63,55 @@ class RankerPanel(Panel):
 
     def __init__(
         self,
-        images: Any = None,
+        images: Images | None = None,
         recipe: str = "best",
         *,
         nu: float | None = None,
         sigma2: float | None = None,
-        background: Any = None,
+        background: Images | None = None,
+        truth: ArrayLike | None = None,
         **options: Any,
     ) -> None:
         if images is None:  # the built-in images need no download
-            images = datasets.contaminated_category(48).images
+            category = datasets.contaminated_category(48)
+            images, truth = category.images, category.is_good
             options = ({"features": "layout"} if recipe == "best" else {}) | options
         self.images = load_images(images)
-        self.background = background
+        self.background, self._truth = (
+            background,
+            None if truth is None else np.asarray(truth, bool),
+        )
+        if self._truth is not None and self._truth.shape != (len(self.images),):
+            raise ValueError(
+                f"truth must hold True or False for each of {len(self.images)} images."
+            )
         self._first = ImageRanker(recipe=recipe, **options)
         self._first.fit(self.images, background=background)
-        self.gallery = Gallery(self.images, LABELS if recipe == "best" else (), VERDICTS)
         self._own_nu = max(self._first.nu_, SMALLEST_NU)
-        chosen = self.rule()
+        self._marks: Mapping[str, str] = {}
+        self._own, chosen = self._first, self.rule()
         controls = {
             "nu": nu_slider(chosen["nu"] if nu is None else nu),
             "sigma2": sigma2_slider(
                 chosen["sigma2"] if sigma2 is None else sigma2, chosen["sigma2"]
             ),
-            "threshold": slider("threshold", 0.0, 0.0, 1.0),
         }
-        controls["threshold"].readout_format = ".5g"  # scores may differ only in late digits
-        if self.gallery.n_pages > 1:
-            controls["page"] = slider("page", 1, 1, self.gallery.n_pages)
+        grid = {"sigma2": np.geomspace(*ends(controls["sigma2"]), N_WIDTHS), "nu": MAPPED_NUS}
         super().__init__(
-            controls | {"marks": self.gallery},
-            view_only=["threshold", "page"],
+            controls,
+            ("marks", Gallery(self.images, LABELS if recipe == "best" else (), VERDICTS)),
+            has_threshold=True,
             marks={name: {"the ranker's own": value} for name, value in chosen.items()},
             fixed={"recipe": recipe} | options,
+            landscape=Landscape(grid, self._survey, {"the ranker's own": self.rule}),
         )
-        if "page" in controls:
-            ipywidgets.link((controls["page"], "value"), (self.gallery, "page"))
-            self.set(page=self.gallery.bookmarks["Go to the cut"])
+        self.gallery.page = self.gallery.bookmarks["Go to the cut"]
 
     @property
     def threshold(self) -> float:
         """The lowest score that is kept."""
-        own, value = self.model.threshold_, self.controls["threshold"].value
-        return own if is_same(value, own) else value
+        moved = self.moved_threshold
+        return self.model.threshold_ if moved is None else moved
 
     @property
     def result(self) -> Ranking:
@@ -106,43 +120,37 @@ class RankerPanel(Panel):
 
     def lay_out(self, figure: Figure) -> None:
         self._curve = figure.subplots()
-        self._curve.set(xlim=(0.5, len(self.images) + 0.5), ylim=(-0.1, 1.1))
-        self._curve.set_yticks([0, 1], ["lowest", "best"])
-        self._curve.set_xlabel("rank (shaded: this page)", labelpad=1)
-        key = {"scores kept": {"color": BLUE}, "scores dropped": {"color": ORANGE}}
-        legend_above(self._curve, key)
+        self.lay_out_ranks(self._curve)
+        key = {"kept": DOT | {"color": BLUE}, "dropped": DOT | {"color": ORANGE}}
+        legend_above(self._curve, key | {"threshold": THRESHOLD})
 
     def solve(self, nu: float, sigma2: float, marks: dict[str, str], **options: Any) -> ImageRanker:
-        model = copy(self._first)
-        if not (is_same(nu, self._own_nu) and is_same(sigma2, model.sigma2_)):
-            model.set_params(nu=nu, sigma2=sigma2)
-        model.refit(*([name for name in marks if marks[name] == kind] or None for kind in LABELS))
-        scores = model.scores_[~model.blank_]
-        low, high = min(scores.min(), model.threshold_), max(scores.max(), model.threshold_)
-        margin = (high - low) / 100 or 1e-6
-        self.move_range("threshold", low - margin, high + margin, model.threshold_)
+        if marks != self._marks:
+            examples = ([name for name in marks if marks[name] == kind] or None for kind in LABELS)
+            self._own, self._marks = copy(self._first).refit(*examples), marks
+            if self.landscape:
+                self.landscape.reset()
+        model = self._fit(nu, sigma2)
+        self.span_scores(model.scores_[~model.blank_], model.threshold_)
         return model
 
     def draw(self, model: ImageRanker) -> None:
-        ranking, control = self.result, self.controls["threshold"]
+        ranking = self.result
         order, kept = ranking.order, ranking.kept
-        ranks = 1 + np.arange(len(order))
-        heights = np.interp(model.scores_[order], (control.min, control.max), (0, 1))
-        page = self.controls["page"].value if "page" in self.controls else 1
-        on_page = page_of(ranks, page, self.gallery.per_page)[0]
-        self._curve.axvspan(on_page[0] - 0.5, on_page[-1] + 0.5, fc="k", alpha=0.1)
-        for rows, color in ((kept[order], BLUE), (~kept[order], ORANGE)):
-            self._curve.plot(ranks[rows], heights[rows], ".", color=color)
+        ranks = 1 + order.argsort()
+        for rows, color in ((kept, BLUE), (~kept, ORANGE)):
+            self._curve.plot(ranks[rows], self.heights(model.scores_[rows]), color=color, **DOT)
+        self.draw_page_and_threshold(self._curve)
 
         verdicts = np.where(kept, *VERDICTS).tolist()
-        captions = [f"{at + 1}. {v}" for at, v in zip(order.argsort(), verdicts, strict=True)]
+        captions = [f"{rank}. {verdict}" for rank, verdict in zip(ranks, verdicts, strict=True)]
         self.gallery.show(order, captions, verdicts)
         first_dropped = min(int(kept.sum()) + 1, len(kept))
         self.gallery.bookmarks = {"Go to the cut": page_count(first_dropped, self.gallery.per_page)}
 
-    def measure(self, model: ImageRanker) -> dict[str, Any]:
+    def measure(self, model: ImageRanker) -> dict[str, float]:
         kept = self.result.kept
-        return {"kept": int(kept.sum()), "share dropped": float(np.mean(~kept))}
+        return {"kept": int(kept.sum()), "share dropped": np.mean(~kept)} | self._mistakes(kept)
 
     def reproduce(self, arguments: str) -> str:
         # Until a slider moves, the ranker makes its own choices, and the line leaves them to it.
@@ -155,3 +163,19 @@ class RankerPanel(Panel):
 
     def rule(self) -> dict[str, Any]:
         return {"nu": self._own_nu, "sigma2": self._first.sigma2_}
+
+    def _fit(self, nu: float, sigma2: float) -> ImageRanker:
+        if is_same(nu, self._own_nu) and is_same(sigma2, self._first.sigma2_):
+            return self._own
+        return copy(self._own).set_params(nu=nu, sigma2=sigma2).refit()
+
+    def _mistakes(self, kept: np.ndarray) -> dict[str, int]:
+        if (good := self._truth) is None:
+            return {}
+        lost, let_in = int(np.sum(good & ~kept)), int(np.sum(kept & ~good))
+        return {"mistakes": lost + let_in, "good lost": lost, "junk kept": let_in}
+
+    def _survey(self, nu: float, sigma2: float) -> dict[str, float]:
+        kept = self._fit(nu, sigma2).keep_
+        unlike = {"verdicts unlike the ranker's own": np.sum(kept != self._own.keep_)}
+        return {**self._mistakes(kept), **unlike, "kept": kept.sum()}

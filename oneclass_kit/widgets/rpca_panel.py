@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from .._checks import as_matrix
 from ..io.frames import Frames, load_frames
@@ -16,7 +17,7 @@ from ..plots.style import BLUE, GREY
 from .brush import Brush
 from .canvas import Bitmap, colored, legend_above, picture_axes
 from .controls import slider
-from .lam_scale import lam_marks, lam_slider, sparsity
+from .lam_scale import lam_landscape, lam_marks, lam_slider, sparsity
 from .panel import Panel
 
 TOLERANCE = 1e-4  # a duality gap that the eye cannot tell from the optimum
@@ -42,6 +43,10 @@ class RPCAPanel(Panel):
         Where the slider starts; by default at ``1 / sqrt(max(n, d))``.
     frame_shape : (int, int), optional
         Show each row of a matrix as a frame of this height and width.
+    truth : array of the shape of X, optional
+        The true low-rank part, to show the error.
+    paint : bool
+        False leaves the brush out.
 
     Attributes
     ----------
@@ -54,10 +59,16 @@ class RPCAPanel(Panel):
     rule_label = "Use λ = 1/√max"
 
     def __init__(
-        self, X: Any = None, *, lam: float | None = None, frame_shape: tuple[int, ...] | None = None
+        self,
+        X: Any = None,
+        *,
+        lam: float | None = None,
+        frame_shape: tuple[int, ...] | None = None,
+        truth: ArrayLike | None = None,
+        paint: bool = True,
     ) -> None:
         if X is None:
-            X = _planted_matrix()
+            X, truth = _planted_matrix()
         elif isinstance(X, str | PathLike) and Path(X).is_file():
             X = load_table(X, allow_missing=True).data
         elif isinstance(X, str | PathLike | Frames):
@@ -69,16 +80,26 @@ class RPCAPanel(Panel):
         n, d = self.X.shape
         if frame_shape is not None and np.prod(frame_shape) != d:
             raise ValueError(f"frame_shape={frame_shape} does not hold the {d} entries of a row.")
+        if truth is not None and np.size(truth) != n * d:
+            raise ValueError(f"truth has shape {np.shape(truth)}. It needs that of the data.")
+        self._truth = None if truth is None else np.reshape(truth, (n, d))
         controls = {"lam": lam_slider(self.rule()["lam"] if lam is None else lam, n, d)}
         controls["lam"].max = max(controls["lam"].max, np.log10(1.1 * _lam_without_sparse(self.X)))
-        self._clean = self.X
+        self._clean, self._values = self.X, _spectrum(self.X)
+        self._damage: list[list[int]] = []
         self._brush = Brush((n, d)) if frame_shape is None else Brush(frame_shape, n)
         if frame_shape is not None and n > 1:
             controls["frame"] = slider("frame", n // 2, 0, n - 1)
             ipywidgets.dlink((controls["frame"], "value"), (self._brush, "layer"))
-        controls["damage"] = self._brush
+        if paint:
+            controls["damage"] = self._brush
+        marks = lam_marks(n, d)
         super().__init__(
-            controls, view_only=["frame"], marks={"lam": lam_marks(n, d)}, fixed={"tol": TOLERANCE}
+            controls,
+            view_only=["frame"],
+            marks={"lam": marks},
+            fixed={"tol": TOLERANCE},
+            landscape=lam_landscape(controls, lambda lam: self.measure(self._fit(lam)), marks),
         )
 
     def lay_out(self, figure: Figure) -> None:
@@ -86,28 +107,22 @@ class RPCAPanel(Panel):
         for ax, title in zip(self._parts, ("data X", "low rank L", "sparse S"), strict=True):
             picture_axes(ax, title, self.frame_shape)
         self._brush.lie_on(self._parts[0])
-        filled = np.nan_to_num(self.X)
-        self._limits = np.quantile(filled, [0.005, 0.995])
-        values = np.linalg.svd(filled, compute_uv=False)[:SHOWN_VALUES]
-        self._values = values
-        self._spectrum.set_xlim(0, len(values) + 1)
-        top = 2 * values[0] or 1
+        self._limits = np.quantile(np.nan_to_num(self.X), [0.005, 0.995])
+        self._spectrum.set_xlim(0, len(self._values) + 1)
+        top = 2 * self._values[0] or 1
         self._spectrum.set(ylabel="singular value", xlabel="index", ylim=(top / 1e4, top))
         self._spectrum.set_yscale("log")
         legend_above(self._spectrum, STYLES)
 
-    def solve(self, lam: float, tol: float, damage: list[list[int]]) -> RobustPCA:
-        X = self._clean
-        if damage:
+    def solve(self, lam: float, tol: float, damage: list[list[int]] | None = None) -> RobustPCA:
+        if damage is not None and damage != self._damage:
             painted = self._brush.mask(damage).ravel()
-            painted = painted.repeat(X.size // painted.size)  # over the colours, if there are any
-            X = np.where(painted.reshape(X.shape), np.nanmax(X), X)
-        if X is not self.X:
-            self.X = X
-            self._values = np.linalg.svd(np.nan_to_num(X), compute_uv=False)[:SHOWN_VALUES]
-        return RobustPCA(lam=lam, tol=tol).fit(
-            X
-        )  # from cold, so the path of a drag leaves no trace
+            painted = painted.repeat(self.X.size // painted.size)  # over the colours, if any
+            self.X = np.where(painted.reshape(self.X.shape), np.nanmax(self._clean), self._clean)
+            self._damage, self._values = damage, _spectrum(self.X)
+            if self.landscape:
+                self.landscape.reset()
+        return self._fit(lam)
 
     def draw(self, model: RobustPCA) -> None:
         low, high = self._limits
@@ -120,13 +135,20 @@ class RPCAPanel(Panel):
             self._spectrum.plot(1 + np.arange(len(values)), values, **style)
 
     def measure(self, model: RobustPCA) -> dict[str, Any]:
-        return {"rank": model.n_components_, "sparsity": sparsity(model.sparse_, self.X)}
+        numbers = {"rank": model.n_components_, "sparsity": sparsity(model.sparse_, self.X)}
+        if self._truth is None:
+            return numbers
+        error = np.linalg.norm(model.low_rank_ - self._truth) / np.linalg.norm(self._truth)
+        return {"error of L": round(float(error), 3)} | numbers
 
     def reproduce(self, arguments: str) -> str:
         return f"ok.RobustPCA({arguments}).fit(panel.X)"
 
     def rule(self) -> dict[str, Any]:
         return {"lam": max(self.X.shape) ** -0.5}
+
+    def _fit(self, lam: float) -> RobustPCA:
+        return RobustPCA(lam=lam, tol=TOLERANCE).fit(self.X)  # from cold: a drag leaves no trace
 
     def _shown(self, matrix: np.ndarray) -> np.ndarray:
         if self.frame_shape is not None:
@@ -136,15 +158,19 @@ class RPCAPanel(Panel):
         return matrix[::row_step, ::column_step]
 
 
+def _spectrum(X: np.ndarray) -> np.ndarray:
+    return np.linalg.svd(np.nan_to_num(X), compute_uv=False)[:SHOWN_VALUES]
+
+
 def _lam_without_sparse(X: np.ndarray) -> float:
     """Return a λ from which L = X is optimal: the largest entry of U Vᵀ, for X = U Σ Vᵀ."""
     U, _, Vt = np.linalg.svd(np.nan_to_num(X), full_matrices=False)
     return float(np.abs(U @ Vt).max())
 
 
-def _planted_matrix() -> np.ndarray:
+def _planted_matrix() -> tuple[np.ndarray, np.ndarray]:
     random = np.random.default_rng(0)
     rows, columns = np.linspace(0, 1, 40), np.linspace(0, 1, 80)
     waves = sum(np.outer(np.cos(4 * k * rows), np.sin(5 * k * columns + 1)) for k in (1, 2, 3))
     spikes = random.choice([-4, 0, 4], size=(40, 80), p=[0.025, 0.95, 0.025])
-    return waves + spikes
+    return waves + spikes, np.asarray(waves)

@@ -1,12 +1,15 @@
 """What a panel looks like: its controls, numbers, picture, and line of code."""
 
+import base64
 import io
+import os
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 from PIL import Image, ImageDraw
 
 from ..plots.galleries import LINE_HEIGHT, font
@@ -14,6 +17,7 @@ from .canvas import to_png
 from .controls import Marks, ruler
 from .courier import Courier
 from .part import Overlay, Part
+from .status import Status
 
 # Text takes the theme's colours. "Working" fades in late, so a quick update never shows it.
 CSS = """<style>
@@ -31,7 +35,8 @@ CSS = """<style>
 .ok-ruler span { position: absolute; padding: 0 7px; white-space: nowrap; }
 .ok-numbers { min-height: 22px; font-variant-numeric: tabular-nums; }
 .ok-numbers span { display: inline-block; margin-right: 1.2em; }
-.ok-status { min-height: 22px; }
+.ok-status { min-height: 22px; overflow-wrap: anywhere; }
+.ok-status .widget-html-content { line-height: 1.5; }
 .ok-error { border-left: 4px solid #D55E00; padding-left: 6px; }
 .ok-working { opacity: 0; animation: ok-appear 0s 0.3s forwards; }
 @keyframes ok-appear { to { opacity: 1; } }
@@ -39,8 +44,8 @@ CSS = """<style>
 # Between a panel and its still, this shows the panel if it is alive, and otherwise the still.
 STILL_SWITCH = """<span class="ok-switch"></span><style>
 .jp-OutputArea-child:has(.ok-switch),
-.jp-OutputArea-child:has(.ok-panel) + .jp-OutputArea-child:has(.ok-switch) + *,
-.jp-OutputArea-child:not(:has(.ok-panel)):has(+ * .ok-switch) { display: none; }
+.jp-OutputArea-child:has(.ok-live) + .jp-OutputArea-child:has(.ok-switch) + *,
+.jp-OutputArea-child:not(:has(.ok-live)):has(+ * .ok-switch) { display: none; }
 </style>"""
 
 
@@ -67,10 +72,11 @@ class View:
                 rows.append(control)
             if name in marks:
                 rows.append(ipywidgets.HTML(ruler(control, marks[name])))
+                ipywidgets.dlink((control.layout, "display"), (rows[-1].layout, "display"))
         self.button = ipywidgets.Button(
             description=rule_label or "", layout={"width": "max-content", "flex": "none"}
         )
-        self.status = ipywidgets.HTML().add_class("ok-status")
+        self.status = Status()
         self.numbers = ipywidgets.HTML().add_class("ok-numbers")
         self.picture = ipywidgets.Image(format="png", width=size[0], layout={"margin": "0"})
         stage = ipywidgets.VBox([self.picture, *overlays], layout={"margin": "0"})
@@ -89,18 +95,15 @@ class View:
         self.show_pin(False)
         below += [self._pair, landscape] if landscape else [self._pair]
         buttons = [self.button, self.pin_button] if rule_label else [self.pin_button]
-        footer = ipywidgets.HBox([*buttons, self.status])
-        self.box = ipywidgets.VBox(
-            [style, self.courier, *rows, self.numbers, stage, *below, self.code, footer],
-            layout={"max_width": f"{size[0]}px"},
-        ).add_class("ok-panel")
-
-    def show_working(self) -> None:
-        self.status.value = '<span class="ok-working" role="status">Working…</span>'
-
-    def show_error(self, error: BaseException) -> None:
-        message = escape(f"{type(error).__name__}: {error}")
-        self.status.value = f'<div class="ok-error" role="alert">{message}</div>'
+        bar = ipywidgets.HBox([*buttons, self.status])
+        self.box = (
+            ipywidgets.VBox(
+                [style, self.courier, *rows, bar, self.numbers, stage, *below, self.code],
+                layout={"max_width": f"{size[0]}px"},
+            )
+            .add_class("ok-panel")
+            .add_class("ok-live")
+        )
 
     def show_result(
         self, png: bytes, numbers: Mapping[str, Any], code: str, notes: Iterable[str]
@@ -112,7 +115,7 @@ class View:
             for name, value in numbers.items()
         )
         self.show_code(code)
-        self.status.value = escape(" ".join(notes))
+        self.status.show(notes)
 
     def show_code(self, code: str) -> None:
         self.code.value = f"<code>{escape(code)}</code>" if code else ""
@@ -132,6 +135,17 @@ class View:
         for widget in widgets:
             widgets += getattr(widget, "children", ())
             widget.close()
+
+
+def live_or_still(widget: ipywidgets.Widget, text: str, png: bytes | None) -> dict[str, Any]:
+    """Return what a notebook shows of `widget`, and keeps for readers who see no widgets."""
+    live = widget._repr_mimebundle_()
+    still = {"text/plain": text} | ({"image/png": base64.b64encode(png).decode()} if png else {})
+    if "JPY_SESSION_NAME" not in os.environ:  # which Jupyter's server gives to its kernels
+        return live | still
+    # There a widget whose kernel is gone hides the rest of its output, so each gets its own.
+    display(live | {"text/plain": ""}, {"text/html": STILL_SWITCH}, raw=True)
+    return still
 
 
 def as_text(value: Any) -> str:

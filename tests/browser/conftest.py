@@ -43,6 +43,7 @@ def lab_server(lab_folder):
     environment["JUPYTER_TOKEN"] = token
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
     log = home / "server.log"
     with log.open("w") as stream:
         command = [sys.executable, "-m", "jupyterlab", *options]
@@ -71,19 +72,22 @@ def chromium():
 
 @pytest.fixture
 def run_notebook(lab_server, chromium):
-    """Return a function that opens a notebook at 1280 px, runs it all, and returns the page."""
+    """Return a function that opens a notebook at 1280 px, runs it all, and returns the page.
+
+    With ``app="notebooks"`` it opens in Notebook 7, and otherwise in JupyterLab.
+    """
     address, token = lab_server
     page = chromium.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(PATIENCE * 1000)
     notebook = "window.jupyterapp?.shell.currentWidget"
 
-    def run(name):
-        page.goto(f"{address}/lab/tree/{name}?reset&token={token}")
+    def run(name, app="lab/tree"):
+        page.goto(f"{address}/{app}/{name}?reset&token={token}")
         page.wait_for_function(f"{notebook}?.sessionContext?.session?.kernel?.status === 'idle'")
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
         assert errors.filter(has_text="Traceback").all_inner_texts() == []
-        page.locator(".ok-panel img").first.wait_for()
+        page.locator(".ok-panel img, .ok-workbench").first.wait_for()
         return page
 
     yield run

@@ -1,6 +1,7 @@
 """The parts, under a real mouse and keyboard."""
 
 import os
+import re
 from pathlib import Path
 
 import nbformat
@@ -28,26 +29,26 @@ def write_panel(path, source):
     return path.name
 
 
-@pytest.fixture
+@pytest.fixture(params=["Light", "Dark"])
 def show(lab_folder, run_notebook, request, tmp_path):
-    """Return a function that shows the `panel` which some code makes. Keep its last looks."""
-    pages = []
+    """Return a function that shows, in one theme, the `panel` which some code makes."""
+    pages, name = [], re.sub(r"\W+", "-", request.node.name)
 
-    def run(source):
-        pages.append(run_notebook(write_panel(lab_folder / f"{request.node.name}.ipynb", source)))
-        pages[0].set_viewport_size({"width": 1280, "height": 1500})
-        return pages[0]
+    def run(source, app="lab/tree"):
+        page = run_notebook(write_panel(lab_folder / f"{name}.ipynb", source), app)
+        page.set_viewport_size({"width": 1280, "height": 1700})
+        theme = f"JupyterLab {request.param}"
+        page.evaluate(
+            "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})", theme
+        )
+        expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+        expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+        pages.append(page)
+        return page
 
     yield run
     for page in pages:
-        for theme in ("JupyterLab Dark", "JupyterLab Light"):
-            change = "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})"
-            page.evaluate(change, theme)
-            expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
-            expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-            name = f"{request.node.name}-{theme.split()[1].lower()}.png"
-            folder = Path(os.environ.get("SCREENSHOTS", tmp_path))
-            page.locator(".ok-panel").screenshot(path=folder / name)
+        page.screenshot(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{name}.png"))
 
 
 def holds(page, claim):
@@ -99,6 +100,7 @@ def test_points(show):
     holds(page, "len(panel.X) == 159")
 
 
+@pytest.mark.parametrize("show", ["Light"], indirect=True)
 def test_an_export_while_working_has_the_newest_setting(show):
     page = show(
         "import time\n"
@@ -146,6 +148,93 @@ def test_gallery(show, tmp_path):
     expect(page.locator(".ok-tiles")).to_contain_text("DROP")
 
 
+def test_a_drawn_hint_and_the_threshold(show):
+    page = show(
+        "cups = ok.datasets.object_scenes(8)\n"
+        "panel = ok.widgets.DiscoveryPanel(cups.images, features='hog')"
+    )
+    tiles, dialog = page.locator(".ok-tiles figure"), page.locator(".ok-gallery dialog")
+    name = tiles.first.locator(".ok-name").inner_text()
+    tiles.first.locator("img").click()
+    found = dialog.locator("i[title=exported]")
+    start, end = at(found, 0, 0), at(found, 1, 0.5)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=4)
+    page.mouse.up()
+    dialog.get_by_role("button", name="Use as hint").click()
+    top_half = f"cups.boxes[panel.result.names.index({name!r})] @ [[1, 0, 0, 0], [0, 1, 0, .5], "
+    top_half += "[0, 0, 1, 0], [0, 0, 0, .5]]"
+    holds(page, f"ok.box_iou([panel.result.settings['hint'][{name!r}]], {top_half}) > 0.6")
+    holds(page, "np.median(panel.result.boxes @ [0, -1, 0, 1]) < 35")
+    expect(tiles.locator("i[title=hint]")).to_have_count(1)
+
+    tiles.filter(has_text=name).locator(".ok-open").press("Enter")
+    press(page, "ArrowUp Enter")  # the focus is on x1
+    typed = f"panel.gallery.value[{name!r}]"
+    holds(page, f"panel.result.settings['hint'][{name!r}] == {typed}")
+    page.get_by_role("button", name="Clear hints").press("Enter")
+    holds(page, "not panel.result.settings['hint']")
+    page.locator(".widget-slider:has-text('threshold') .noUi-handle").press("End")
+    expect(tiles.filter(has_text="not here")).to_have_count(8)
+    holds(page, "not panel.result.found.any()")
+
+
+@pytest.mark.parametrize(
+    ("show", "app"),
+    [("Light", "lab/tree"), ("Dark", "lab/tree"), ("Light", "notebooks")],
+    indirect=["show"],
+)
+def test_workbench(show, app, tmp_path):
+    folder = tmp_path / "<b>faces $x$"
+    folder.mkdir()
+    for index, image in enumerate(ok.datasets.contaminated_category(12).images):
+        Image.fromarray(image).save(folder / f"{index:02d}.png")
+    results = tmp_path / "results"
+    page = show(f"panel = ok.widgets.Workbench({str(results)!r})", app)
+    bench = page.locator(".ok-workbench")
+    status = bench.locator(".ok-status").first
+
+    def button(name):
+        return bench.get_by_role("button", name=name, exact=True)
+
+    bench.get_by_label("Data", exact=True).fill(str(tmp_path))
+    button("Look inside").click()
+    bench.get_by_role("option", name="faces").click()
+    expect(bench.get_by_label("Data", exact=True)).to_have_value(str(folder))
+    bench.get_by_label("Options").press_sequentially('features="layout"', delay=30)
+    button("Open").press("Enter")
+    tiles = bench.locator(".ok-tiles figure")
+    name = tiles.first.locator(".ok-name").inner_text()
+    for number in (1, 2):
+        button("Export").click()
+        expect(status).to_contain_text(f"<b>faces $x$-ranking-{number}")
+        assert (results / f"{folder.name}-ranking-{number}" / "kept" / name).exists() == (
+            number == 1
+        )
+        if number == 1:
+            tiles.first.get_by_role("button", name="junk").click()
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(tiles).to_have_count(0)
+    button("Reopen").click()
+    expect(tiles.filter(has_text=name)).to_contain_text("DROP")
+    expect(bench.locator(".ok-panel code")).to_contain_text("panel.panel.images")
+
+
+def test_the_map_of_lam_and_rho(show):
+    page = show("panel = ok.widgets.MILPanel()")
+    expect(page.locator(".ok-rules button")).to_have_count(3)
+    page.mouse.click(*at(page.locator(".ok-map"), 0.5, 0.4))
+    holds(
+        page,
+        "panel.params['rho'] == 3 and panel.params['lam'] in panel.landscape.grid[0]['values']",
+    )
+    press(page, "ArrowDown ArrowDown")
+    holds(page, "panel.params['rho'] < 3")
+
+
 def test_landscape(show):
     page = show("panel = ok.widgets.SelectionPanel()")
     expect(page.locator(".ok-rules button")).to_have_count(2)  # the page had it filled in
@@ -181,6 +270,9 @@ def test_brush(show):
     holds(page, f"not {painted}.any()")
     surface.press("Shift+ArrowDown")
     holds(page, f"{painted}.any()")
+    expect(page.locator(".ok-rules button")).to_have_count(2)  # the strip over λ is filled again
+    page.mouse.click(*at(page.locator(".ok-map"), 0.02, 0.5))
+    holds(page, "panel.numbers['rank'] == 0")
 
 
 def test_a_notebook_reopened_with_a_new_kernel_shows_the_still(run_notebook, lab_folder):

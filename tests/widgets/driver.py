@@ -6,7 +6,7 @@ import numpy as np
 from IPython import get_ipython
 
 import oneclass_kit as ok
-from oneclass_kit.widgets import Panel
+from oneclass_kit.widgets import Panel, Workbench
 from oneclass_kit.widgets.controls import ends
 from oneclass_kit.widgets.part import Part
 
@@ -32,6 +32,10 @@ def flat(arrays):
     return np.concatenate([np.ravel(array) for array in arrays])
 
 
+def corners(found):
+    return np.vstack(found.objects())[:, :4]
+
+
 def some_bags(model):
     return list(np.random.default_rng(0).normal(size=(5, 4, model.n_features_in_)))
 
@@ -48,7 +52,8 @@ RESULTS = {
     "SelectionPanel": of_model(verdicts),
     "RankerPanel": (lambda panel: panel.result.kept, lambda kept: kept),
     "MILPanel": of_model(lambda model: flat(model.labels_)),
-    "DiscoveryPanel": of_model(lambda found: flat(found.objects())),
+    "DiscoveryPanel": (lambda panel: corners(panel.result), corners),
+    "InstancesPanel": (lambda panel: flat(panel.positive), lambda found: flat(found.positive)),
     "SaliencyPanel": (lambda panel: flat([panel.model, panel._cells()]), flat),
     "ThresholdPanel": of_model(np.asarray),
     "BagClassifierPanel": of_model(lambda model: model.decision_function(some_bags(model))),
@@ -67,15 +72,18 @@ def outcome(panel, name):
 
 
 def drive(panel):
-    """Fail unless each slider gives another result at its lowest than at its highest."""
+    """Fail unless each slider that is shown changes the result on the way to its ends."""
     sliders = {name: c for name, c in panel.controls.items() if not isinstance(c, Part)}
     start = {name: control.value for name, control in sliders.items()}
     for name, control in sliders.items():
-        results = []
-        for value in ends(control):
+        is_hidden, results = control.layout.display == "none", [outcome(panel, name)]
+        low, high = ends(control)
+        for value in range(low, high + 1) if name == "rho" else (low, high):
             control.value = value
             results.append(outcome(panel, name))
-        assert not np.array_equal(*results), f"{panel!r}: both ends of {name} give the same result"
+        is_idle = all(np.array_equal(results[0], other) for other in results[1:])
+        assert not is_idle or is_hidden, f"{panel!r}: both ends of {name} give the same result"
+        assert is_idle or not is_hidden, f"{panel!r}: {name} steers, but is hidden"
         control.value = start[name]
 
 
@@ -94,6 +102,7 @@ def drive_all():
     assert panels, "no panel was made"
     variables = get_ipython().user_ns
     named = [value for name, value in variables.items() if not name.startswith("_")]
+    named += [value.panel for value in named if isinstance(value, Workbench) and value._job]
     for panel in panels:
         drive(panel)
         if type(panel).__name__ in RESULTS and any(value is panel for value in named):

@@ -7,6 +7,7 @@ import re
 import runpy
 import subprocess
 import sys
+import threading
 import warnings
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from PIL import Image
 
 import oneclass_kit as ok
 from oneclass_kit.widgets import panel as panel_module
+from oneclass_kit.widgets import worker
 from oneclass_kit.widgets.controls import ruler
 
 ROOT = Path(__file__).parents[2]
@@ -60,10 +62,15 @@ def fail_at_the_top(slope):
         raise ValueError("<planted>")
 
 
+def from_the_browser(panel, wait=True, **values):
+    for name, value in values.items():
+        panel.controls[name].set_state({"value": value})
+    if wait:
+        panel._worker.wait()
+
+
 def text_of(panel):
-    boxes = (panel.widget, panel.widget.children[-1])
-    values = (getattr(child, "value", None) for box in boxes for child in box.children)
-    return "".join(value for value in values if isinstance(value, str))
+    return panel._view.status.value + panel._view.numbers.value
 
 
 def test_the_manuals_panel_takes_15_lines_and_works():
@@ -81,15 +88,16 @@ def test_a_change_from_python_raises():
 def test_a_change_from_the_browser_shows_its_error_and_recovers():
     panel = Line(fail_at_the_top)
     before = panel.png
-    panel.controls["slope"].set_state({"value": 1.0})
+    from_the_browser(panel, slope=1.0)
     assert "&lt;planted&gt;" in text_of(panel) and panel.png == before
-    panel.controls["slope"].set_state({"value": 0.2})
+    from_the_browser(panel, slope=0.2)
     assert "planted" not in text_of(panel) and panel.png != before
 
 
 def test_an_error_after_the_button_shows_in_the_panel():
     panel = Line(fail_at_the_top)
     panel._view.button.click()
+    panel._worker.wait()
     assert "planted" in text_of(panel)
 
 
@@ -128,6 +136,34 @@ def test_a_slow_solve_says_so_and_waits_for_release(monkeypatch):
         panel.set(slope=panel.model / 2)
         assert panel.controls["slope"].continuous_update is follows_the_drag
     assert "Working" in seen[0] and "Working" not in text_of(panel)
+
+
+X = np.random.default_rng(0).normal(size=(30, 30))
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        lambda: ok.rpca(X),
+        lambda: ok.SVDD().fit(X),
+        lambda: ok.OneClassMIL(n_init=2, n_jobs=2).fit(X.reshape(6, 5, 30)),
+    ],
+)
+def test_a_newer_value_abandons_a_slow_solve_and_a_new_view_does_not(solve, monkeypatch):
+    monkeypatch.setattr(worker, "SLOW_SECONDS", 0)
+    panel, started, go_on = Line(), threading.Event(), threading.Event()
+    panel.on_solve = lambda slope: (started.set(), go_on.wait(60), solve())
+    for first, then, solved in [(0.1, {"slope": 0.2}, 0.2), (0.3, {"width": 5}, 0.3)]:
+        started.clear(), go_on.clear(), panel.solved.clear()
+        from_the_browser(panel, wait=False, slope=first)
+        assert started.wait(60)
+        from_the_browser(panel, wait=False, **then)
+        go_on.set()
+        assert panel.model == solved and panel.solved == [solved]
+        assert "Working" not in text_of(panel) and "ok-error" not in text_of(panel)
+    shown = panel.png
+    panel.set()
+    assert panel.png == shown
 
 
 def test_warnings_and_numbers_are_shown_as_text():

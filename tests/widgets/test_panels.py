@@ -36,7 +36,7 @@ def test_rpca_shows_the_planted_rank_and_sparsity_after_any_drag():
     panel.set(lam=0.4)
     assert panel.numbers["rank"] > 10 and first.n_components_ == 3
     panel.apply_rule()
-    assert panel.numbers == {"rank": 3, "sparsity": pytest.approx(0.05, abs=0.01)}
+    assert panel.numbers == {"error of L": 0, "rank": 3, "sparsity": pytest.approx(0.05, abs=0.01)}
     np.testing.assert_array_equal(panel.model.low_rank_, first.low_rank_)
     panel.set(lam=ends(panel.controls["lam"])[1])
     assert panel.numbers["sparsity"] == 0
@@ -65,9 +65,8 @@ def test_mil_replays_its_rounds():
     assert panel.numbers["instances chosen"] == 2 * len(panel.bags)
 
 
-@pytest.mark.parametrize("name", ["MILPanel", "DiscoveryPanel"])
-def test_lam_follows_rho_until_the_user_takes_hold_of_it(name):
-    panel = getattr(ok.widgets, name)()
+def test_lam_follows_rho_until_the_user_takes_hold_of_it():
+    panel = ok.widgets.MILPanel()
     first = panel.params["lam"]
     panel.set(rho=3)
     assert panel.params["lam"] == pytest.approx(panel.rule()["lam"]) != first

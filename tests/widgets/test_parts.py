@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
+from matplotlib.figure import Figure
 from PIL import Image
 
 import oneclass_kit as ok
@@ -105,6 +107,33 @@ def test_a_tables_map_counts_the_rows_that_find_outliers_flags():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("abc"))
     landscape = ok.widgets.SVDDPanel(table).landscape
     assert landscape.fill()["rows flagged"][:, 8].tolist() == [1, 2, 5, 10, 20, 30]
+
+
+@pytest.mark.parametrize(
+    ("make", "number"),
+    [
+        (lambda: ok.widgets.RPCAPanel(), "error of L"),
+        (lambda: ok.widgets.MILPanel(ok.datasets.planted_bags(8, 2, 10), n_init=1), "accuracy"),
+        (lambda: ok.widgets.RankerPanel(), "mistakes"),
+    ],
+)
+def test_a_cell_of_a_map_holds_what_the_panel_shows_there_after_any_drag(make, number):
+    panel = make()
+    surface, axes = panel.landscape.fill()[number], panel.landscape.grid
+    assert np.ptp(surface) > 0
+    for cell in np.random.default_rng(0).permutation(list(np.ndindex(surface.shape)))[:4]:
+        panel.set(**{a["name"]: a["values"][i] for a, i in zip(axes, cell[::-1], strict=True)})
+        assert panel.numbers[number] == surface[tuple(cell)]
+    assert panel.landscape.plot(number, Figure().subplots()).get_xlabel() == axes[0]["label"]
+
+
+def test_a_results_gallery_is_html_in_which_whole_names_stay_text(tmp_path):
+    names = [f"IMG_20240312_10159{i}_HDR_猫_<img src=x>.png" for i in range(8)]
+    for name, image in zip(names, ok.datasets.contaminated_category(8).images, strict=True):
+        Image.fromarray(image).save(tmp_path / name)
+    page = BeautifulSoup(ok.rank_images(tmp_path, features="layout")._repr_html_(), "html.parser")
+    assert sorted(caption.text.split("\n")[0] for caption in page("figcaption")) == names
+    assert len(page("img")) == 8
 
 
 def test_a_pin_stays_while_the_panel_moves():

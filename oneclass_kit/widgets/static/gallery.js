@@ -16,47 +16,107 @@ function render({ model, el }) {
   const turnTo = (page) => save("page", Math.min(Math.max(page, 1), get("n_pages")));
   const bar = make("div", { className: "ok-bar" });
   const grid = make("div", { className: "ok-tiles", onkeydown: onKey });
-  const dialog = make("dialog", { onclick: () => dialog.close() });
+  const dialog = make("dialog", { onclick: (event) => event.target === dialog && dialog.close() });
   const keys = get("labels").map((label, i) => `${i + 1} marks ${label}, `);
-  const help = `Click to enlarge. Keys: arrows move, Enter enlarges, ${keys.join("")}
+  const purpose = get("drawn") && `, and to draw a ${get("drawn")}`;
+  const help = `Click to enlarge${purpose}. Keys: arrows move, Enter enlarges, ${keys.join("")}
     Page Up and Page Down turn the page.`;
   el.classList.add("ok-gallery");
   el.setAttribute("data-lm-suppress-shortcuts", "");
   el.append(bar, grid, make("div", { className: "ok-bar ok-help" }, help), dialog);
 
-  function toggle(name, label) {
+  function setMark(name, mark) {
     const others = Object.entries(get("value")).filter(([other]) => other !== name);
-    save("value", Object.fromEntries(markOf(name) === label ? others : [...others, [name, label]]));
+    save("value", Object.fromEntries(mark ? [...others, [name, mark]] : others));
+  }
+  const toggle = (name, label) => setMark(name, markOf(name) === label ? null : label);
+  const drawnOn = (name) => (Array.isArray(markOf(name)) ? markOf(name) : null);
+
+  function outline(kind, [x1, y1, x2, y2], [width, height]) {
+    const box = make("i", { title: kind });
+    const sides = [y1 / height, 1 - x2 / width, 1 - y2 / height, x1 / width];
+    box.style.inset = sides.map((share) => `${100 * Math.max(share, 0)}%`).join(" ");
+    box.style.borderColor = get("legend")[kind];
+    return box;
   }
 
-  function picture({ index, name, size: [width, height], boxes }) {
-    const image = make("img", { src: get("sources")[index], alt: name });
+  function picture({ index, name, size, boxes }, drawn) {
+    const image = make("img", { src: get("sources")[index], alt: name, draggable: false });
     const frame = make("span", { className: "ok-frame" }, image);
-    frame.style.setProperty("--ratio", width / height);
+    frame.style.setProperty("--ratio", size[0] / size[1]);
     for (const [kind, rows] of Object.entries(boxes)) {
-      for (const [x1, y1, x2, y2] of rows) {
-        const box = make("i", { title: kind });
-        const sides = [y1 / height, 1 - x2 / width, 1 - y2 / height, x1 / width];
-        box.style.inset = sides.map((share) => `${100 * Math.max(share, 0)}%`).join(" ");
-        box.style.borderColor = get("legend")[kind];
-        frame.append(box);
-      }
+      frame.append(...rows.map((corners) => outline(kind, corners, size)));
     }
+    if (drawn) frame.append(outline(get("drawn"), drawn, size));
     return frame;
   }
 
+  // A drag fills in the four corners, which can also be typed.
+  function boxForm(frame, { name, size }) {
+    const start = drawnOn(name) ?? [0, 0, ...size];
+    const fields = start.map((value, i) =>
+      make("input", { type: "number", min: 0, max: size[i % 2], value: Math.round(value) }),
+    );
+    const corners = () => fields.map((field) => Number(field.value));
+    let box = frame.appendChild(make("i", { hidden: true }));
+    function preview() {
+      const [x1, y1, x2, y2] = corners();
+      fields[2].setCustomValidity(x2 > x1 && y2 > y1 ? "" : "x2 and y2 must exceed x1 and y1.");
+      box.replaceWith((box = outline(get("drawn"), corners(), size)));
+    }
+    const pixel = (event) => {
+      const { x, y, width, height } = frame.getBoundingClientRect();
+      const shares = [(event.clientX - x) / width, (event.clientY - y) / height];
+      return shares.map((share, i) => Math.round(Math.min(Math.max(share, 0), 1) * size[i]));
+    };
+    let anchor;
+    frame.classList.add("ok-drawable");
+    frame.onpointerdown = (event) => {
+      anchor = pixel(event);
+      frame.setPointerCapture(event.pointerId);
+    };
+    frame.onpointermove = (event) => {
+      if (!frame.hasPointerCapture(event.pointerId)) return;
+      const here = pixel(event);
+      fields.forEach((field, i) => {
+        field.value = (i < 2 ? Math.min : Math.max)(anchor[i % 2], here[i % 2]);
+      });
+      preview();
+    };
+    const finish = (mark) => {
+      dialog.close();
+      setMark(name, mark);
+    };
+    const labels = ["x1", "y1", "x2", "y2"].map((text, i) => make("label", {}, text, fields[i]));
+    const use = () => fields.every((field) => field.reportValidity()) && finish(corners());
+    const form = make("div", { className: "ok-bar", oninput: preview });
+    form.onkeydown = (event) => {
+      if (event.key !== "Enter" || !fields.includes(event.target)) return;
+      event.preventDefault(); // or the key would go on to the thumbnail, and enlarge it again
+      use();
+    };
+    form.append("Drag a box, or type", ...labels);
+    form.append(make("button", { onclick: use }, `Use as ${get("drawn")}`));
+    if (drawnOn(name)) {
+      form.append(make("button", { onclick: () => finish(null) }, "Remove"));
+      preview();
+    }
+    return form;
+  }
+
   function enlarge(tile) {
+    const frame = picture(tile);
+    const title = make("p", {}, make("bdi", {}, tile.name), ": ", tile.caption);
     dialog.dataset.index = tile.index;
-    const name = make("bdi", {}, tile.name);
-    dialog.replaceChildren(picture(tile), make("p", {}, name, " ", tile.caption));
-    dialog.append(make("button", {}, "Close"));
+    dialog.replaceChildren(frame, title, ...(get("drawn") ? [boxForm(frame, tile)] : []));
+    dialog.append(make("button", { onclick: () => dialog.close() }, "Close"));
     dialog.showModal();
     model.send({ index: tile.index });
   }
 
   function figure(tile) {
     const open = make("button", { className: "ok-open", onclick: () => enlarge(tile) });
-    open.append(picture(tile));
+    open.append(picture(tile, drawnOn(tile.name)));
     const marks = get("labels").map((label) => {
       const ariaPressed = String(markOf(tile.name) === label);
       const onclick = () => toggle(tile.name, label);
@@ -98,7 +158,8 @@ function render({ model, el }) {
       make("span", { className: "ok-key", style: `border-color: ${color}` }, kind),
     );
     const count = Object.keys(get("value")).length;
-    const clear = make("button", { onclick: () => save("value", {}) }, `Clear marks (${count})`);
+    const noun = get("drawn") || "mark";
+    const clear = make("button", { onclick: () => save("value", {}) }, `Clear ${noun}s (${count})`);
     refill(bar, [
       button("Previous", get("page") - 1),
       make("span", { role: "status" }, `Page ${get("page")} of ${get("n_pages")}`),

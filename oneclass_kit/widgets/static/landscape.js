@@ -23,11 +23,13 @@ function render({ model, el }) {
     model.set(name, value);
     model.save_changes();
   };
-  const [across, up] = get("grid");
-  const [columns, rows] = [across.values.length, up.values.length];
-  const settingAt = (x, y) => ({ [across.name]: across.values[x], [up.name]: up.values[y] });
+  const axes = get("grid");
+  const [across, up] = axes; // a strip has no `up`
+  const [columns, rows] = [across.values.length, up?.values.length ?? 1];
+  const settingAt = (...cell) =>
+    Object.fromEntries(axes.map(({ name, values }, i) => [name, values[cell[i]]]));
   const describe = (setting) =>
-    [across, up].map(({ label, name }) => `${label} = ${short(setting[name])}`).join(", ");
+    axes.map(({ label, name }) => `${label} = ${short(setting[name])}`).join(", ");
   el.classList.add("ok-landscape");
   el.innerHTML = `<div class="ok-bar"><label>Map of <select></select></label>
       <span class="ok-scale"></span><button class="ok-pause"></button><span role="alert"></span></div>
@@ -40,9 +42,9 @@ function render({ model, el }) {
   const part = (selector) => el.querySelector(selector);
   const [map, select, pause] = [".ok-map", "select", ".ok-pause"].map(part);
   const ticks = ({ values }) => values.map((value) => make("span", {}, short(value)));
-  part(".ok-up").append(...ticks(up));
+  part(".ok-up").append(...(up ? ticks(up) : []));
   part(".ok-across").append(...ticks(across));
-  part(".ok-up").dataset.label = up.label;
+  part(".ok-up").dataset.label = up?.label ?? "";
   part(".ok-across").dataset.label = across.label;
 
   const squares = Array.from({ length: columns * rows }, (_, i) => {
@@ -55,7 +57,7 @@ function render({ model, el }) {
   map.append(...squares, pins);
   map.onkeydown = (event) => {
     if (!(event.key in ARROWS)) return;
-    const [x, y] = [across, up].map((axis, i) => {
+    const [x, y] = axes.map((axis, i) => {
       const to = Math.round(along(axis, get("current")[axis.name])) + ARROWS[event.key][i];
       return Math.min(Math.max(to, 0), axis.values.length - 1);
     });
@@ -87,7 +89,7 @@ function render({ model, el }) {
   function drawPins() {
     const pin = (symbol, setting) => {
       const left = (100 * (along(across, setting[across.name]) + 0.5)) / columns;
-      const bottom = (100 * (along(up, setting[up.name]) + 0.5)) / rows;
+      const bottom = up ? (100 * (along(up, setting[up.name]) + 0.5)) / rows : 50;
       return make("b", { style: `left: ${left}%; bottom: ${bottom}%` }, symbol);
     };
     const choices = Object.values(get("choices")).map((at, i) => pin(get("symbols")[i], at));
@@ -121,9 +123,9 @@ function render({ model, el }) {
     askIn(0);
   });
   watcher.observe(map);
-  model.on("msg:custom", () => {
+  model.on("msg:custom", ({ rest }) => {
     asked = false;
-    askIn(get("cells").length ? 20 : REST);
+    askIn(rest ? REST : 20);
   });
   for (const name of ["current", "remaining", "paused", "error"]) {
     model.on(`change:${name}`, () => askIn(REST));
