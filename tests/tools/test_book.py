@@ -98,11 +98,11 @@ def test_a_figure_is_described_by_its_labels():
     figure = Figure()
     left, right = figure.subplots(1, 2)
     left.plot([1, 2], label="with noise")
-    left.set(title="Sweep", xlabel="λ", ylabel="rank")
+    left.set(title="Sweep", xlabel=r"$\lambda$", ylabel="rank")
     left.legend()
     figure.colorbar(right.imshow(np.eye(2)), label="error")
     assert alt_text.describe(figure) == (
-        "Sweep, plot of rank against λ, showing with noise. Colour shows error"
+        "Sweep, plot of rank against lambda, showing with noise. Colour shows error"
     )
 
 
@@ -117,7 +117,7 @@ def test_a_lesson_is_run_afresh_and_its_pictures_get_words(tmp_path, monkeypatch
     shown = runs.run_lessons(tmp_path / "cache", tmp_path)["00_a.ipynb"]
     assert "my photograph" not in nbformat.writes(shown)
     html = shown.cells[1].outputs[-1].data["text/html"]
-    assert 'alt="Scenes. 2 images, titled &lt;cup&gt;; face"' in html
+    assert 'alt="Scenes: 2 images, titled &lt;cup&gt;; face"' in html
     assert (tmp_path / re.search('src="(.*?)"', html)[1]).exists()
 
 

@@ -20,8 +20,8 @@ CACHE = ROOT / "build" / "lesson-runs"
 
 def build(folder: Path, slides: bool = False, only: tuple[str, ...] = ()) -> None:
     """Write the book or the slides to `folder`, in place of an earlier build."""
-    if any(folder.glob("*")) and not (folder / "index.html").exists():
-        raise ValueError(f"{folder} holds something other than a site. Name an empty folder.")
+    if any(folder.glob("*")) and not any(folder.glob("00_*.html")):
+        raise ValueError(f"{folder} holds something other than the lessons. Name an empty folder.")
     with tempfile.TemporaryDirectory() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "built")
         lessons = run_lessons(CACHE, source, only)
@@ -41,6 +41,8 @@ def build(folder: Path, slides: bool = False, only: tuple[str, ...] = ()) -> Non
         shutil.copytree(source / pictures.FOLDER, built / pictures.FOLDER)
         for ours in (pictures.FOLDER, "_images", "_downloads", "_modules"):
             shutil.rmtree(folder / ours, ignore_errors=True)
+        for page in folder.glob("*.html"):
+            page.unlink()
         shutil.copytree(built, folder, dirs_exist_ok=True)
 
 

@@ -1,8 +1,10 @@
 """Words for a figure, taken from its titles, axes and legends."""
 
+import re
 from collections.abc import Iterable
 
 from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
 MOST_LISTED = 8
@@ -12,7 +14,12 @@ def describe(figure: Figure) -> str:
     """Say what each of the figure's axes shows. An unlabelled figure gives an empty text."""
     parts = [figure.get_suptitle(), *map(_describe_axes, figure.axes)]
     parts += [f"Key: {listed(t.get_text() for t in key.texts)}" for key in figure.legends]
-    return ". ".join(dict.fromkeys(filter(None, parts))).replace("$", "")
+    return plain(". ".join(dict.fromkeys(filter(None, parts))))
+
+
+def plain(text: str) -> str:
+    """Drop the signs of LaTeX and Markdown that a screen reader would spell out."""
+    return " ".join(re.sub(r"[$`{}]|\\,?", " ", text).split()).replace(" ,", ",").replace(" .", ".")
 
 
 def listed(labels: Iterable[object]) -> str:
@@ -28,7 +35,7 @@ def _describe_axes(ax: Axes) -> str:
     parts = [ax.get_title("left") or ax.get_title()]
     parts += [label for image in ax.images if not (label := image.get_label()).startswith("_")]
     if x or y:
-        kind = "bar chart" if ax.containers and ax.patches else "plot"
+        kind = "bar chart" if any(isinstance(c, BarContainer) for c in ax.containers) else "plot"
         parts.append(f"{kind} of {' against '.join(filter(None, (y, x)))}")
     if key := ax.get_legend():
         parts.append(f"showing {listed(text.get_text() for text in key.texts)}")

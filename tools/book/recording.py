@@ -50,7 +50,10 @@ def record(panel: Panel, root: Path, seconds: float = SECONDS, size: int = BYTES
 
 def plan(costs: Mapping[str, Cost], seconds: float, size: int) -> dict[str, int]:
     """Share out stops evenly among the controls, listed from the top of the tree down."""
-    counts = {name: min(FEWEST_STOPS, cost.n_values) for name, cost in costs.items()}
+    counts = {  # a slider of four values, such as ρ, would look broken with one left out
+        name: cost.n_values if cost.n_values <= FEWEST_STOPS + 1 else FEWEST_STOPS
+        for name, cost in costs.items()
+    }
 
     def fits(counts: dict[str, int]) -> bool:
         moves = np.cumprod(list(counts.values()))
@@ -88,7 +91,12 @@ class _Recorder:
             if name in self.ruled:  # the rule is asked after each move of the control above
                 costs[above] = costs[above]._replace(seconds=costs[above][0] + self.rule_seconds)
         self._return_to_start(order)
-        tree = self._walk(list(plan({name: costs[name] for name in order}, seconds, size).items()))
+        counts = plan({name: costs[name] for name in order}, seconds, size)
+        # A slider that has all its values now gets room for more, in case its range grows.
+        roomy = [
+            (n, k * (2 if k == costs[n].n_values < MOST_STOPS else 1)) for n, k in counts.items()
+        ]
+        tree = self._walk(roomy)
         self._return_to_start(order)
         rulers = _rulers(panel)
         return {

@@ -17,6 +17,7 @@ from oneclass_kit.course.lessons import published_lessons
 
 from .. import outputs
 from . import pictures
+from .alt_text import plain
 from .kernel import ALT, REPLAY
 
 ROOT = Path(__file__).parents[2]
@@ -102,9 +103,7 @@ def _pictures_to_html(lesson: NotebookNode, root: Path) -> None:
                 output.data = {"text/html": data[REPLAY]}
             elif encoded := data.get("image/png") or data.get("image/jpeg"):
                 words = data.get(ALT, re.sub(r"^<.*>$", "", data.get("text/plain", "")))
-                alt = ". ".join(
-                    filter(None, [heading.replace("$", ""), words[:1].upper() + words[1:]])
-                )
+                alt = ": ".join(filter(None, [plain(heading), words]))
                 stored = pictures.store(pictures.opened(base64.b64decode(encoded)), root)
                 output.data = {"text/html": pictures.tag(stored, " ".join(alt.split()))}
 
