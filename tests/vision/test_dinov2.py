@@ -10,39 +10,80 @@ import pytest
 from scipy import special, stats
 
 import oneclass_kit as ok
+from oneclass_kit.models.whitening import unit_rows
 from oneclass_kit.vision import dinov2
-from oneclass_kit.vision.features import transformer_steps
-from oneclass_kit.vision.features.transformer import Backend, Transformer
+from oneclass_kit.vision.features import backends, byte_products, transformer_steps
+from oneclass_kit.vision.features.transformer import Transformer
 
 PHOTO = ok.datasets.photograph("china")
+needs_bytes = pytest.mark.skipif(not byte_products.is_supported(), reason="needs AVX2")
 SERVED = b"these bytes stand for the weights"
 
 
 @pytest.mark.parametrize("scale", [0.1, 3, 200])
 def test_the_compiled_steps_agree_with_scipy(scale):
     x = (scale * np.random.default_rng(0).normal(size=(9, 77))).astype(np.float32)
-    softmax, gelu = transformer_steps.softmax(x.copy()), transformer_steps.gelu(x.copy())
-    np.testing.assert_allclose(softmax, special.softmax(x, axis=1), atol=1e-6)
+    odds, gelu = x - x.max(axis=1).mean(), transformer_steps.gelu(x.copy())
+    expected = np.pad(special.softmax(odds[:, :70], axis=1), ((0, 0), (0, 7)))
+    totals = transformer_steps.exponentiate(odds, 70)
+    np.testing.assert_allclose(odds / totals, expected, atol=1e-6)
     np.testing.assert_allclose(gelu, x * stats.norm.cdf(x), atol=2e-6, rtol=1e-6)
     np.testing.assert_allclose(transformer_steps.standardise(x), stats.zscore(x, 1), atol=1e-3)
+
+
+@needs_bytes
+@pytest.mark.parametrize("kind", ["normal", "aligned", "opposed", "spikes", "zeros"])
+@pytest.mark.parametrize("shape", [(1, 64, 16), (131, 192, 48), (7, 1536, 384)])
+def test_a_product_of_bytes_never_overflows(kind, shape):
+    rng, (n, d, width) = np.random.default_rng(0), shape
+    x, matrix, bias = rng.normal(size=(n, d)), rng.normal(size=(d, width)), rng.normal(size=width)
+    if kind in ("aligned", "opposed"):  # where Cauchy and Schwarz's bound is reached
+        x = np.sign(x)
+        matrix = np.tile(x[:1].T, width) * (1 if kind == "aligned" else -1)
+    elif kind == "spikes":  # the largest bytes meet, in both halves of a pair
+        x[:, [0, 16]] = matrix[[0, 16]] = 1e3
+    elif kind == "zeros":
+        x[:, :64] = matrix[:, 0] = 0
+    x, matrix, bias = (array.astype(np.float32) for array in (x, matrix, bias))
+    found = byte_products.product(x, 0 * x[0], byte_products.packed(matrix), bias)
+    lengths = np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(matrix, axis=0))
+    assert (np.abs(found - (x @ matrix + bias)) <= 0.035 * lengths + 1e-6).all()
+
+
+@pytest.mark.parametrize("count", [2, 64, 145])
+@pytest.mark.parametrize(
+    ("backend", "error"),
+    [(backends.Floats(), 1e-5), pytest.param(backends.Bytes(), 0.01, marks=needs_bytes)],
+)
+def test_layers_and_attention_agree_with_their_formulas(backend, error, count):
+    rng = np.random.default_rng(count)
+    x = (rng.normal(size=(count, 128)) / 3 + rng.normal(size=128)).astype(np.float32)
+    weight, bias = np.float32(rng.normal(size=(384, 128)) / 11), np.float32(rng.normal(size=384))
+    y = x @ weight.T + bias
+    heads = (np.hsplit(part, 2) for part in np.hsplit(y, 3))
+    mixed = np.hstack([special.softmax(q @ k.T, 1) @ v for q, k, v in zip(*heads, strict=True)])
+    for found, expected in ((backend.linear(weight, bias)(x), y), (backend.attend(y), mixed)):
+        assert np.linalg.norm(found - expected) < error * np.linalg.norm(expected)
 
 
 @pytest.mark.deep
 @pytest.mark.torch
 @pytest.mark.parametrize("size", [(224, 224), (322, 98), (14, 560)])
-def test_both_backends_agree_with_transformers(size):
+def test_every_backend_agrees_with_transformers(size):
     import torch
     from safetensors.numpy import load_file
     from transformers import AutoModel
 
-    pixels = np.array([dinov2.resized(image, *size) for image in (PHOTO, PHOTO[::-1])])
-    scaled = (pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    pixels = dinov2.resized(PHOTO, *size)
+    scaled = (pixels[None] / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     with torch.inference_mode():
         network = AutoModel.from_pretrained(dinov2.MODEL).eval()
-        expected = network(torch.tensor(scaled).float().permute(0, 3, 1, 2)).last_hidden_state
-    np.testing.assert_allclose(dinov2.tokens(pixels), expected, atol=5e-3)
-    as_on_a_gpu = Transformer(load_file(dinov2.weights_file()), Backend.on("cpu"))
-    np.testing.assert_allclose(as_on_a_gpu.tokens(pixels), expected, atol=5e-3)
+        expected = network(torch.tensor(scaled).float().permute(0, 3, 1, 2))[0][0].numpy()
+    for backend in (backends.Floats(), backends.Torch("cpu")):
+        found = Transformer(load_file(dinov2.weights_file()), backend).tokens(pixels)
+        np.testing.assert_allclose(found, expected, atol=5e-3)
+    cosines = np.sum(unit_rows(dinov2.tokens(pixels)) * unit_rows(expected), axis=1)
+    assert cosines[0] > 0.99 and cosines.mean() > 0.995
 
 
 @pytest.mark.deep

@@ -29,7 +29,8 @@ class PatchFinder:
 
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one image's windows and their features."""
-        grid = dinov2.patch_grid(images.read(index, max_side=2 * SIDE), SIDE, self.model)
+        pixels = images.read(index, max_side=2 * SIDE)
+        grid = dinov2.patch_grid(pixels, SIDE, self.model, exact=True)
         patches = grid / np.linalg.norm(grid, axis=2, keepdims=True)
         heat = (patches @ self.weights + self.offset).astype(np.float32)
         windows = np.vstack([_blobs(heat, level) for level in LEVELS])

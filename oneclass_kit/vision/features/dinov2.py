@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import huggingface_hub
@@ -17,7 +16,8 @@ from ..._parallel import parallel_map
 from ..._progress import progress_is_shown
 from ...datasets.public import data_folder
 from ...io.writing import PathLike
-from .transformer import PATCH, Backend, Transformer
+from .backends import fastest_backend
+from .transformer import PATCH, Transformer
 
 MODEL = "facebook/dinov2-small"
 _FILE = "model.safetensors"
@@ -44,13 +44,15 @@ def image_vectors(images: Sequence[np.ndarray], model: PathLike | None = None) -
     network = load(model)
 
     def vector(index: int) -> np.ndarray:
-        return network.tokens(resized(images[index], _SIDE, _SIDE)[None])[0, 0].copy()
+        return network.tokens(resized(images[index], _SIDE, _SIDE))[0].copy()
 
     vectors = parallel_map(vector, range(len(images)), description="DINOv2")
     return np.reshape(vectors, (len(images), network.width))
 
 
-def patch_grid(image: np.ndarray, max_side: int = 448, model: PathLike | None = None) -> np.ndarray:
+def patch_grid(
+    image: np.ndarray, max_side: int = 448, model: PathLike | None = None, exact: bool = False
+) -> np.ndarray:
     """Describe each patch of one image.
 
     Parameters
@@ -61,6 +63,8 @@ def patch_grid(image: np.ndarray, max_side: int = 448, model: PathLike | None = 
         So the grid covers the image exactly: a cell is ``width / cols`` by ``height / rows``.
     model : path, optional
         As for `image_vectors`.
+    exact : bool
+        Never round to bytes, which is twice as fast and moves a vector to a cosine of about 0.998.
 
     Returns
     -------
@@ -69,13 +73,13 @@ def patch_grid(image: np.ndarray, max_side: int = 448, model: PathLike | None = 
     rows, cols = (
         max(1, round(n * max_side / max(image.shape[:2]) / PATCH)) for n in image.shape[:2]
     )
-    described = tokens(resized(image, cols * PATCH, rows * PATCH)[None], model)
-    return described[0, 1:].reshape(rows, cols, -1)
+    described = tokens(resized(image, cols * PATCH, rows * PATCH), model, exact)
+    return described[1:].reshape(rows, cols, -1)
 
 
-def tokens(pixels: np.ndarray, model: PathLike | None = None) -> np.ndarray:
-    """Return the class token and each patch's, for images of shape (n, height, width, 3)."""
-    return load(model).tokens(pixels)
+def tokens(pixels: np.ndarray, model: PathLike | None = None, exact: bool = False) -> np.ndarray:
+    """Return the class token and each patch's, for an image whose sides are whole patches."""
+    return load(model, exact).tokens(pixels)
 
 
 def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -123,19 +127,20 @@ def download(folder: Path | None = None) -> Path:
     return _verified(Path(path))
 
 
-def load(model: PathLike | None = None) -> Transformer:
+def load(model: PathLike | None = None, exact: bool = False) -> Transformer:
     """Return the network, which is read once, and downloaded first if need be."""
     with _loading:
         named = model or os.environ.get("ONECLASS_KIT_DINOV2")
-        return _read(weights_file(model) or download(), is_default=not named)
+        return _read(weights_file(model) or download(), not named, exact)
 
 
 @cache
-def _read(path: Path, is_default: bool) -> Transformer:
+def _read(path: Path, is_default: bool, exact: bool) -> Transformer:
     weights = load_file(_verified(path) if is_default else path)
     if "encoder.layer.0.mlp.fc1.weight" not in weights or "embeddings.register_tokens" in weights:
         raise ValueError(f"{path} is not DINOv2 small, base or large. Use {MODEL}'s {_FILE}.")
-    return Transformer(weights, _fastest_backend())
+    weights = {name: array.astype(np.float32, copy=False) for name, array in weights.items()}
+    return Transformer(weights, fastest_backend(exact))
 
 
 def _verified(path: Path) -> Path:
@@ -143,15 +148,3 @@ def _verified(path: Path) -> Path:
         if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256:
             raise OSError(f"{path.resolve()} does not match its checksum. Delete it and try again.")
     return path
-
-
-def _fastest_backend() -> Backend:
-    """Use a GPU if PyTorch is installed and finds one, and otherwise NumPy."""
-    if find_spec("torch"):
-        import torch
-
-        if torch.cuda.is_available():
-            return Backend.on("cuda")
-        if torch.backends.mps.is_available():
-            return Backend.on("mps")
-    return Backend()

@@ -5,6 +5,7 @@ import numpy as np
 from ..._jit import F32, fast_exp, jit
 
 EPSILON = 1e-6
+_NEGLIGIBLE = F32(-30)  # an exponent; below it, squares would be subnormal, which is slow
 
 
 @jit
@@ -24,21 +25,30 @@ def standardise(x: np.ndarray) -> np.ndarray:
     return out
 
 
-def softmax(x: np.ndarray) -> np.ndarray:
-    """Turn each row into positive weights that sum to 1."""
-    return _exponentiate(x, x.max(axis=1))
-
-
 @jit(fastmath=True)
-def _exponentiate(x: np.ndarray, largest: np.ndarray) -> np.ndarray:
+def exponentiate(x: np.ndarray, count: int) -> np.ndarray:
+    """Make each row proportional to the softmax of its first `count` entries; return the sums."""
+    totals = np.empty((len(x), 1), F32)
     for i in range(len(x)):
-        row, top, total = x[i], largest[i], F32(0)
+        row, total = x[i], F32(0)
+        row[count:] = row[0]
+        top = _largest(row)
+        row[count:] = top + _NEGLIGIBLE
         for j in range(len(row)):
-            row[j] = fast_exp(row[j] - top)
-            total += row[j]
-        for j in range(len(row)):
-            row[j] *= F32(1) / total
-    return x
+            row[j] = odds = fast_exp(max(row[j] - top, _NEGLIGIBLE))
+            total += odds
+        totals[i, 0] = total
+    return totals
+
+
+@jit(inline="always")
+def _largest(row: np.ndarray) -> float:
+    """Take the maximum of the bits, which vectorises. Those of negative floats sort backwards."""
+    bits = row.view(np.int32)
+    most = least = bits[0]
+    for j in range(len(bits)):
+        most, least = np.int32(max(most, bits[j])), np.int32(min(least, bits[j]))
+    return np.int32(most if most >= 0 else least).view(F32)
 
 
 @jit(fastmath=True)
@@ -53,5 +63,6 @@ def gelu(x: np.ndarray) -> np.ndarray:
         t = F32(1) / (F32(1) + F32(0.3275911 / 2**0.5) * size)
         rest = F32(1.421413741) + t * (F32(-1.453152027) + t * F32(1.061405429))
         tail = t * (F32(0.254829592) + t * (F32(-0.284496736) + t * rest))
-        flat[i] = max(flat[i], F32(0)) - F32(0.5) * size * tail * fast_exp(F32(-0.5) * size * size)
+        tail *= fast_exp(max(F32(-0.5) * size * size, _NEGLIGIBLE))
+        flat[i] = max(flat[i], F32(0)) - F32(0.5) * size * tail
     return x

@@ -42,7 +42,7 @@ class SubjectPatches:
             rows = round((self.n_patches * tall) ** 0.5)
             size = PATCH * round(self.n_patches / rows), PATCH * rows
             pixels = dinov2.resized(images.read(index, 2 * max(size)), *size)
-            tokens = dinov2.tokens(pixels[None])[0]
+            tokens = dinov2.tokens(pixels)
             likeness = unit_rows(tokens[1:]) @ tokens[0]
             subject = (np.maximum(likeness, 0) + np.float32(1e-3)) @ unit_rows(tokens[1:])
             return unit_rows(np.array([subject, tokens[0]])).ravel()
