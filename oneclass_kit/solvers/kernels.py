@@ -4,7 +4,7 @@ A sphere depends on distances alone. Working with them treats all kernels alike,
 digits that a wide kernel, nearly 1 everywhere, would lose.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import cached_property, partial
 
@@ -59,6 +59,11 @@ class Distances:
             return self._look_up(samples, samples)
         points = self.X[samples]
         return cross_distances(points, points, self.kernel)
+
+    def to_earlier(self) -> Iterator[np.ndarray]:
+        """Yield the matrix in blocks of rows, each as far as the diagonal."""
+        for rows in _slices(len(self), _ROWS_AT_ONCE):
+            yield self._from_rows(self.X[rows])(slice(rows.stop))
 
     def weighted_sums(
         self, samples: np.ndarray, weights: np.ndarray, sigma2: float | None

@@ -15,8 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._progress import stop_if_unwanted
+from ._fast.narrow import is_narrow, narrow_weights
 from ._fast.smo import allowed_violation, smo, smo_for_each
-from .kernels import MAX_KEPT, Distances, in_feature_space
+from .kernels import MAX_KEPT, Distances, cross_distances, in_feature_space
 
 TOL = 1e-3
 MAX_ITER = 10_000_000
@@ -105,6 +106,8 @@ def solve_svdd(
     """
     n = len(distances)
     cap = weight_cap(nu, n)
+    if start is None and sigma2 is not None and n > MAX_KEPT:
+        start = _start_if_narrow(distances, nu, sigma2)
     alpha = first_weights(distances, nu, sigma2, start)
     support = np.flatnonzero(alpha)
     gradient = distances.weighted_sums(support, alpha[support], sigma2)
@@ -181,6 +184,13 @@ def first_weights(
     if remainder > 1e-12:
         alpha[order[n_full]] = remainder
     return alpha
+
+
+def _start_if_narrow(distances: Distances, nu: float, sigma2: float) -> np.ndarray | None:
+    some = cross_distances(distances.X[distances.spread_out(32)], distances.X, distances.kernel)
+    if not is_narrow(some, nu, sigma2):
+        return None
+    return narrow_weights(distances.to_earlier(), len(distances), sigma2)
 
 
 def _working_set(

@@ -182,3 +182,13 @@ def test_threads_give_the_same_scores(kernel, monkeypatch):
     alone = model.score_samples(Z)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     assert_allclose(model.score_samples(Z), alone, rtol=1e-12)
+
+
+@pytest.mark.parametrize(("kernel", "sigma2"), [("rbf", 0.05), ("chi2", 0.01)])
+def test_a_narrow_kernel_starts_near_the_optimum(kernel, sigma2):
+    X = cloud(4100, 4)
+    model = ok.SVDD(0.1, kernel, sigma2).fit(X)
+    K = rbf_kernel(X, gamma=1 / sigma2) if kernel == "rbf" else chi2_kernel(X, gamma=0.5 / sigma2)
+    nearness = K @ model.alpha_
+    assert nearness[model.support_].max() - nearness.min() < 2e-3 * model.alpha_.max()
+    assert model.n_iter_ < len(X) / 2 < len(model.support_)
