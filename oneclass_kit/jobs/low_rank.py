@@ -13,13 +13,15 @@ from ..io.tables import Table, load_table
 from ..results.low_rank import LowRankSplit
 from ..solvers.pursuit import RPCAResult, rpca
 
+_FOR_TABLES, _FOR_FRAMES = (1e-5, 12.0), (5e-4, 50.0)  # `tol` and `balance`
+
 
 def split_low_rank(
     source: Cells | Table | Images | Frames,
     lam: float | None = None,
     *,
     max_side: int | None = None,
-    tol: float = 1e-5,
+    tol: float | None = None,
     max_iter: int = 5000,
     warm_start: RPCAResult | None = None,
 ) -> LowRankSplit:
@@ -35,7 +37,9 @@ def split_low_rank(
         The weight on the sparse part. A smaller one gives a lower rank.
     max_side : int, optional
         Shrink larger frames to this. By default images are shrunk to 160, and a 3-D array is not.
-    tol, max_iter, warm_start
+    tol : float, optional
+        As for `rpca`: by default 1e-5 for a table, and 5e-4 for frames, whose noise is far larger.
+    max_iter, warm_start
         As for `rpca`.
 
     Returns
@@ -56,7 +60,9 @@ def split_low_rank(
         if not read.columns:
             raise ValueError(f"The table has no column of measurements. {read.summary}")
     matrix = data.reshape(len(data), -1)
-    parts = rpca(matrix, lam, tol=tol, max_iter=max_iter, warm_start=warm_start)
+    usual_tol, balance = _FOR_FRAMES if data.ndim == 3 else _FOR_TABLES
+    tol = usual_tol if tol is None else tol
+    parts = rpca(matrix, lam, tol=tol, max_iter=max_iter, warm_start=warm_start, balance=balance)
     is_gap = np.isnan(matrix)
     is_unknown = is_gap.all(axis=0) | is_gap.all(axis=1, keepdims=True)
     low_rank, sparse = (

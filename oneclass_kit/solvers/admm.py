@@ -17,7 +17,6 @@ from .._progress import stop_if_unwanted
 from ._fast.admm_steps import advance, finish, measure
 from ._fast.singular import SingularShrinker, sketch, spectral_norm
 
-_BALANCE = 12.0  # mu is steered until the dual half of the gap is this many times the primal half
 _MAX_CHANGE = 4.0  # of mu, at one check
 _CHECK_EVERY = 4
 
@@ -38,7 +37,7 @@ class ADMM:
             self.L = W + 2 * self.L
         self.svd = SingularShrinker(sketch(self.L, 16) if W is None and len(X) > 100 else None)
 
-    def run(self, tol: float, max_iter: int) -> bool:
+    def run(self, tol: float, max_iter: int, balance: float) -> bool:
         """Iterate, and say whether `tol` was reached."""
         next_check, next_change = _CHECK_EVERY, 0.0
         for step in range(1, max_iter + 1):
@@ -48,7 +47,8 @@ class ADMM:
             if step < min(next_check, max_iter):
                 self.history.append((len(self.svd.values), np.nan, np.nan))
             else:
-                converged, imbalance = self._check(tol, step == max_iter)
+                converged, lag = self._check(tol, step == max_iter)
+                imbalance = balance * lag
                 self.history.append((len(self.svd.values), self.objective, self.gap))
                 if converged or step == max_iter:
                     break
@@ -84,7 +84,7 @@ class ADMM:
                 converged = certify(spectral_norm(self.Y))
                 self.svd.guess = None  # if that failed, a direction may have been missed
         dual_error = nuclear - y_dot_l + min(y_dot_x, 3 * modest) * (1 - 1 / self.norm)
-        return converged, _BALANCE * max(primal_error, 0) / max(dual_error, 1e-300)
+        return converged, max(primal_error, 0) / max(dual_error, 1e-300)
 
     def parts(self, unit: float, tol: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return L and S in the data's unit, and the feasible Y. This uses up the state."""

@@ -73,6 +73,7 @@ def rpca(
     tol: float = 1e-5,
     max_iter: int = 5000,
     warm_start: RPCAResult | None = None,
+    balance: float = 12.0,
 ) -> RPCAResult:
     """Split a matrix into a low-rank part and a sparse part.
 
@@ -90,6 +91,9 @@ def rpca(
         Reaching this many iterations gives a ``ConvergenceWarning``.
     warm_start : RPCAResult, optional
         A result for a matrix of the same shape. Its `lam` and some of its rows may differ.
+    balance : float
+        The penalty mu is steered until the dual's part of the gap is this many times that of L.
+        A larger one gives a good L sooner on noisy data, but is slower to prove a small `tol`.
 
     Returns
     -------
@@ -105,6 +109,7 @@ def rpca(
     """
     X = as_matrix(X, "X", gaps=True)
     _check_options(X, lam, tol, max_iter, warm_start)
+    check_positive(balance=balance)
     lam = max(X.shape) ** -0.5 if lam is None else float(lam)
     turn = np.transpose if X.shape[0] > X.shape[1] else np.asarray  # solve the wide problem
     unit = _typical_size(X)
@@ -116,7 +121,7 @@ def rpca(
         mu = min(max(warm_start.mu * unit, mu), 16 * mu)  # a large mu is slow to travel
         start = np.divide(turn(_resumed_state(X, price, mu / unit, warm_start)), unit, order="C")
         admm = ADMM(np.divide(turn(X), unit, order="C"), price, mu, start)
-    converged = admm.run(tol, max_iter)
+    converged = admm.run(tol, max_iter, balance)
     if not converged:
         from sklearn.exceptions import ConvergenceWarning
 

@@ -61,3 +61,11 @@ def test_a_video_is_called_a_video(tmp_path, job):
     (tmp_path / "clip.MP4").write_bytes(bytes(range(256)))
     with pytest.raises(ValueError, match="is a video.*ffmpeg"):
         job(tmp_path / "clip.MP4")
+
+
+def test_a_clip_is_split_within_its_noise_of_the_optimum():
+    frames = ok.datasets.moving_clip(20, (24, 32)).frames
+    clip = frames + np.random.default_rng(0).normal(0, 0.02 * frames.max(), frames.shape)
+    quick, best = ok.split_low_rank(clip), ok.rpca(clip.reshape(20, -1), tol=1e-7)
+    error = quick.low_rank.reshape(20, -1) - best.low_rank
+    assert quick.settings["tol"] == 5e-4 and error.std() < 0.002 * frames.max()
