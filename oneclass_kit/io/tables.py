@@ -172,7 +172,7 @@ def load_table(
         index=range(len(data)),
     )
     naming = [at for at in roles if roles[at] == NAMES]
-    names = list(map(str, cells.text(naming[0]) if naming else cells.cells.index))
+    names = list(map(str, cells.text(naming[0]) if naming else cells.cells.index.tolist()))
     layout = like or Layout(
         headings=headings,
         has_header=cells.has_header,

@@ -111,13 +111,19 @@ class OutlierDetector(OutlierMixin, BaseEstimator):
 
     def _measured(self, table: Table) -> np.ndarray:
         deviations = table.data - self.medians_
-        return _BEND * np.arcsinh(deviations / (_BEND * self.units_)) if self.scale else deviations
+        if self.scale:  # in place: on a long table, fresh memory costs as much as the arithmetic
+            deviations /= _BEND * self.units_
+            np.arcsinh(deviations, out=deviations)
+            deviations *= _BEND
+        return deviations
 
     def _features(self, table: Table, measured: np.ndarray) -> np.ndarray:
         rarities = [
             _rarity(levels, self.counts_[name]) for name, levels in _categories(table).items()
         ]
-        return np.column_stack([_filled(measured, self.donors_), *rarities])
+        features = np.column_stack([measured, *rarities])
+        _fill(features[:, : measured.shape[1]], self.donors_)
+        return features
 
 
 def _categories(table: Table) -> dict[str, pd.Series]:
@@ -137,15 +143,13 @@ def _rarity(levels: pd.Series, counts: dict[str, int]) -> np.ndarray:
     return _BEND * np.log(np.maximum(usual / seen / _BEND, 1))[codes]
 
 
-def _filled(rows: np.ndarray, donors: np.ndarray) -> np.ndarray:
+def _fill(rows: np.ndarray, donors: np.ndarray) -> None:
     """Fill each row's gaps from the donor that is nearest in the other columns.
 
     A median would break the relations between columns, and so make the row an outlier.
     """
-    filled = rows.copy()
     with_gaps = np.flatnonzero(np.isnan(rows).any(axis=1))
     for some in np.array_split(with_gaps, len(with_gaps) // 10_000 + 1):
         present = ~np.isnan(rows[some])
         distances = present @ (donors**2).T - 2 * np.nan_to_num(rows[some]) @ donors.T
-        filled[some] = np.where(present, rows[some], donors[distances.argmin(axis=1)])
-    return filled
+        rows[some] = np.where(present, rows[some], donors[distances.argmin(axis=1)])

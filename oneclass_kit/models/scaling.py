@@ -33,7 +33,7 @@ def median_and_unit(column: np.ndarray) -> tuple[float, float]:
     if not len(values):  # nothing is known of it, so no value is remarkable
         return 0.0, np.inf
     median = float(sorted_median(values))
-    deviations = np.sort(np.abs(values - median), kind="stable")  # which only merges two runs
+    deviations = np.sort(np.abs(values - median))
     different = deviations[deviations > 1e-12 * abs(median)]  # by more than rounding
     different = different[np.diff(different, prepend=0) > 1e-9 * different]
     if not len(different):  # constant so far: any change in a new row is remarkable

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import check_nu, check_positive
-from ..solvers._fast.soft_nearest import soft_minimum, soft_nearest
+from ..solvers._fast.soft_nearest import FEW_COLUMNS, soft_minimum, soft_nearest
 from ..solvers.kernels import Distances
 from .cuts import cut_at_share, cut_short_of, far_share
 from .scaling import sorted_median
@@ -24,7 +24,6 @@ _KIND = 0.1  # a group of under this share is no kind of its own, however tight
 _AS_DENSE = 1.5  # how much farther its neighbours may be than the core's are
 _APART = 0.85  # and how much nearer they must be than the core is
 _CORE_NU = 0.9  # nearly all of the core become support vectors, so none has a large say
-_SAME = 1e-4  # of the median squared distance: a row this near to another is that row
 
 
 class TrimmedSVDD(OutlierMixin, BaseEstimator):
@@ -128,7 +127,8 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
         self.support_, self.dual_coef_ = learned[core][sphere.support_], sphere.dual_coef_
         self.support_vectors_ = rows[self.support_]
 
-        known = distances.take(self.support_, axis=1) if len(learned) == len(rows) else None
+        reuse = len(learned) == len(rows) and rows.shape[1] > FEW_COLUMNS
+        known = distances.take(self.support_, axis=1) if reuse else None
         self.training_scores_ = scores = self._scores(rows, known)
         if self.nu is None and self.unrelated is not None:
             self.offset_ = cut_short_of(scores, np.median(scores[self.core_]), -self.unrelated)
@@ -136,7 +136,7 @@ class TrimmedSVDD(OutlierMixin, BaseEstimator):
             self.offset_ = cut_at_share(scores, self.nu or far_share(-scores))
 
     def _scores(self, rows: np.ndarray, to_support: np.ndarray | None = None) -> np.ndarray:
-        kernel = self.dual_coef_, self.sigma2_, _SAME * self.typical_
+        kernel = self.dual_coef_, self.sigma2_, self.typical_
         if to_support is None:
             return -soft_nearest(rows, self.support_vectors_, *kernel)
         return -soft_minimum(to_support, *kernel)

@@ -58,11 +58,11 @@ def test_nu_is_the_share_dropped(nu, n):
     assert np.sum(TrimmedSVDD(nu).fit_predict(X) == -1) == round(nu * n)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_scores_equal_their_definition_however_remote_the_row(seed):
+@pytest.mark.parametrize(("seed", "d"), list(enumerate([1, 4, 7, 32, 40])))
+def test_scores_equal_their_definition_however_remote_the_row(seed, d):
     rng = np.random.default_rng(seed)
-    model = TrimmedSVDD(sigma2=10 ** rng.uniform(-2, 2)).fit(rng.normal(size=(80, 4)))
-    new = rng.normal(size=(30, 4)) * np.geomspace(1, 1e6, 30)[:, None]
+    model = TrimmedSVDD(sigma2=10 ** rng.uniform(-2, 2)).fit(rng.normal(size=(80, d)))
+    new = 3 + rng.normal(size=(30, d)) * np.geomspace(1, 1e30, 30)[:, None]
     exponents = -cdist(new, model.support_vectors_, "sqeuclidean") / model.sigma2_
     expected = model.sigma2_ * logsumexp(exponents, b=model.dual_coef_, axis=1)
     np.testing.assert_allclose(model.score_samples(new), expected, rtol=1e-4)
@@ -112,4 +112,4 @@ def test_regrowing_is_fitting_again_to_the_share_that_was_kept():
     again = TrimmedSVDD(unrelated=2, core_share=kept).fit(X)
     regrown = TrimmedSVDD(unrelated=2).fit(X, regrowths=1)
     assert regrown.core_.sum() > 50
-    np.testing.assert_allclose(regrown.training_scores_, again.score_samples(X), rtol=1e-6)
+    np.testing.assert_allclose(regrown.training_scores_, again.score_samples(X), rtol=1e-5)

@@ -1,6 +1,6 @@
 """Squared Euclidean distances by one matrix product, without its loss of digits; and their exp."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,33 +18,23 @@ class Euclidean:
 
     def from_rows(self, rows: np.ndarray) -> Callable[[slice], np.ndarray]:
         """Return a function that gives the distances from `rows` to a slice of the points."""
-        left = self._left(rows)
-        return lambda tile: _block(left, rows, self.extended[tile].T, self.points[tile])
-
-    def by_rows(self, rows: np.ndarray, height: int) -> Iterator[np.ndarray]:
-        """Yield the distances to all the points, for `height` of the `rows` at a time."""
-        left, right = self._left(rows), np.ascontiguousarray(self.extended.T)
-        for top in range(0, len(rows), height):
-            yield _block(left[top : top + height], rows[top : top + height], right, self.points)
-
-    def _left(self, rows: np.ndarray) -> np.ndarray:
         left = self._extend(rows)
         norms = left[:, -2].copy()
         left *= -2
         left[:, -2], left[:, -1] = 1, norms
-        return left
+
+        def block_of(tile: slice) -> np.ndarray:
+            block = left @ self.extended[tile].T
+            _redo_close_pairs(block, norms, rows, self.points[tile])
+            return block
+
+        return block_of
 
     def _extend(self, rows: np.ndarray) -> np.ndarray:
         extended = np.empty((len(rows), rows.shape[1] + 2))
         centred = np.subtract(rows, self.origin, out=extended[:, :-2])
         extended[:, -2], extended[:, -1] = np.einsum("ij,ij->i", centred, centred), 1
         return extended
-
-
-def _block(left: np.ndarray, rows: np.ndarray, right: np.ndarray, points: np.ndarray) -> np.ndarray:
-    block = left @ right
-    _redo_close_pairs(block, left[:, -1].copy(), rows, points)
-    return block
 
 
 @jit
