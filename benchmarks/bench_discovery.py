@@ -1,44 +1,55 @@
 """The whole of `discover`, against peers that only describe the images or propose windows."""
 
 from collections.abc import Iterator
+from functools import partial
 
-import torch
+import numpy as np
+from bench_dinov2 import describe_files, peer
 from bench_saliency import selective_search
 from harness import Case
-from transformers import AutoModel
 
 import oneclass_kit as ok
+from oneclass_kit.vision.discovery.learned import SIDE
+from oneclass_kit.vision.features.transformer import PATCH
+
+N_SAMPLED = 10
 
 
-def forward_passes(network: torch.nn.Module, images: list) -> None:
-    """Run transformers' model in float32, at the size at which `discover` describes each image."""
-    with torch.inference_mode():
-        for image in images:
-            sides = [14 * max(1, round(32 * n / max(image.shape[:2]))) for n in image.shape[:2]]
-            network(pixel_values=torch.rand(1, 3, *sides))
+def describe(images: ok.io.ImageSet) -> None:
+    """Run transformers on the grid of patches at which `discover` describes each image."""
+    for path, size in zip(images.paths, images.sizes, strict=True):
+        width, height = (PATCH * round(side * SIDE / max(size) / PATCH) for side in size)
+        describe_files([path], size={"width": width, "height": height}, do_center_crop=False)
+
+
+def propose(images: ok.io.ImageSet) -> list:
+    return list(map(selective_search, images))
+
+
+def case(work: str, paths: list, truth: list, features: str, peers: dict, target: float) -> Case:
+    def check(found: ok.results.Discovery, _: object) -> str:
+        right = ok.experiments.share_correct(found.boxes, truth)
+        assert right > 0.8, f"best box right in {right:.0%}"
+        return f"best box right in {right:.0%}"
+
+    some = ok.load_images([paths[i] for i in np.linspace(0, len(paths) - 1, N_SAMPLED, dtype=int)])
+    ours = partial(ok.discover, paths, features=features)
+    peers = {name: partial(call, some) for name, call in peers.items()}
+    return Case(work, ours, peers, target, check, (N_SAMPLED, len(paths)))
 
 
 def cases() -> Iterator[Case]:
-    network = AutoModel.from_pretrained(ok.vision.dinov2.MODEL).eval()
-    if ok.datasets.has_public_data():
-        sets = {name: ok.datasets.ethz(name).images for name in ("Applelogos", "Bottles")}
-    else:
-        sets = {"built-in scenes": ok.datasets.face_scenes(48).images}
-    for name, sources in sets.items():
-        images = list(ok.load_images(sources))
-        yield Case(
-            f"discover, {len(images)} {name}",
-            lambda images=images: ok.discover(images),
-            {
-                "transformers, describing only": lambda images=images: forward_passes(
-                    network, images
-                )
-            },
-            target=2,
-        )
-        yield Case(
-            f"discover by HoG, {len(images)} {name}",
-            lambda images=images: ok.discover(images, features="hog"),
-            {"OpenCV selective search": lambda images=images: list(map(selective_search, images))},
-            target=10,
-        )
+    if not ok.datasets.has_public_data():
+        return
+    motorbikes = ok.datasets.caltech("Motorbikes")
+    peer()
+    for features in ("dinov2", "hog"):  # loads the network and the compiled loops
+        ok.discover(motorbikes.images[:6], features=features)
+    for count in (50, 500):
+        paths, truth = motorbikes.images[:count], motorbikes.boxes[:count]
+        peers = {"transformers, describing only": describe}
+        yield case(f"`discover`, {count} motorbikes", paths, truth, "dinov2", peers, 2)
+    for name in ("Applelogos", "Bottles"):
+        data, peers = ok.datasets.ethz(name), {"OpenCV selective search": propose}
+        work = f"`discover` by HoG, {len(data.images)} {name}"
+        yield case(work, data.images, data.boxes, "hog", peers, 10)

@@ -9,7 +9,7 @@ from pyqreg import QuantReg
 
 import oneclass_kit as ok
 
-N_ROWS = 2000
+N_ROWS, N_SAMPLED = 2000, 250  # the peers solve one row at a time
 
 
 def problem(width, rank):
@@ -37,39 +37,22 @@ def interior_point(basis, X):
 
 def regression_case(width, rank):
     basis, X = problem(width, rank)
+    some = X if rank == 1 else X[:N_SAMPLED]
 
     def check(ours, coef):
-        excess = np.max(ours.errors / abs(X - coef @ basis).sum(axis=1)) - 1
+        excess = np.max(ours.errors[: len(some)] / abs(some - coef @ basis).sum(axis=1)) - 1
         assert excess < 1e-9, f"an error is {excess:.0e} larger"
         return "no row's error is larger, to 1e-9"
 
-    peers = {"pyqreg2": partial(interior_point, basis, X)}
+    peers = {"pyqreg2": partial(interior_point, basis, some)}
     if rank == 1:  # pinball-qr crashes on one column
-        peers["NumPy's weighted quantile"] = partial(weighted_medians, basis, X)
+        peers["NumPy's weighted quantile"] = partial(weighted_medians, basis, some)
     else:
-        peers["pinball-qr `br`"] = partial(barrodale_roberts, basis, X)
+        peers["pinball-qr `br`"] = partial(barrodale_roberts, basis, some)
     work = f"ℓ1, {N_ROWS:,} rows, d = {width}, rank {rank}"
-    return Case(work, partial(ok.l1_regression, basis, X), peers, 8, check)
-
-
-def best_of_bags_case():
-    basis, X = problem(1764, 20)
-    X *= np.random.default_rng(1).uniform(1, 2, (N_ROWS, 1))
-
-    def check(best, every):
-        winners = (errors.reshape(40, 50).argmin(axis=1) for errors in (best, every.errors))
-        assert np.array_equal(*winners)
-        return f"same winners, {np.isinf(best).mean():.0%} of rows skipped"
-
-    return Case(
-        "ℓ1, the best row of each of 40 bags of 50, d = 1764, rank 20",
-        partial(ok.solvers.l1_best_errors, basis, X, [50] * 40),
-        {"our own solve of every row": partial(ok.l1_regression, basis, X)},
-        check=check,
-    )
+    return Case(work, partial(ok.l1_regression, basis, X), peers, 20, check, (len(some), N_ROWS))
 
 
 def cases():
     for width, rank in ((1764, 1), (1764, 5), (1764, 20), (230, 30)):
         yield regression_case(width, rank)
-    yield best_of_bags_case()

@@ -30,6 +30,19 @@ assert np.mean(model.predict(X) < 0) <= {nu}
 print(resident("VmHWM") / 1e6)
 """
 
+# Crops of two photographs, all different, as files of 400x300.
+RANKER = """
+import tempfile
+from PIL import Image
+photographs = [Image.fromarray(ok.datasets.photograph(name)) for name in ("china", "flower")]
+with tempfile.TemporaryDirectory() as folder:
+    for index in range({count}):
+        box = (*rng.uniform(0, 190, 2), rng.uniform(440, 640), rng.uniform(260, 427))
+        photographs[index % 2].resize((400, 300), box=box).save(f"{{folder}}/{{index}}.jpg")
+    assert len(ok.rank_images(folder).scores) == {count}
+print(resident("VmHWM") / 1e6)
+"""
+
 
 def cases():
     if not Path("/proc/self/clear_refs").exists():
@@ -41,3 +54,6 @@ def cases():
         measure = partial(printed_by, PRELUDE + SVDD.format(rows=rows, nu=nu))
         work = f"SVDD fit and predict, {rows:,} points, ν = {nu}, whole process"
         yield Budget(work, measure, 1000, "MB")
+    for count in (1000, 10_000):
+        measure = partial(printed_by, PRELUDE + RANKER.format(count=count))
+        yield Budget(f"`rank_images`, {count:,} photographs, whole process", measure, 2000, "MB")

@@ -1,17 +1,19 @@
-"""Fitting and ranking 1,000 photographs, against OpenCV's SIFT only describing them."""
+"""Ranking 1,000 photographs, from files to verdicts, against peers that only describe them."""
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+from bench_dinov2 import describe_files, peer
 from harness import Case
 from PIL import Image
 
 import oneclass_kit as ok
 
-N_IMAGES = 1000
+N_IMAGES, EVERY = 1000, 25  # the peers describe every 25th
 
 
 def photographs(folder: Path) -> tuple[str, list[Path], np.ndarray]:
@@ -32,21 +34,28 @@ def photographs(folder: Path) -> tuple[str, list[Path], np.ndarray]:
 def cases() -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
         what, paths, is_good = photographs(Path(folder))
-        sift = cv2.SIFT_create()
+        sift, some = cv2.SIFT_create(), paths[::EVERY]
 
         def describe_with_sift() -> None:
-            for path in paths:
+            for path in some:
                 sift.detectAndCompute(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), None)
 
-        def check(ranker: ok.ImageRanker, _: None) -> str:
-            error = ok.experiments.equal_error_rate(is_good, ranker.scores_)
+        def check(ranking: ok.results.Ranking, _: object) -> str:
+            error = ok.experiments.equal_error_rate(is_good, ranking.scores)
             assert error < 0.15, f"equal-error rate {error:.1%}"
             return f"equal-error rate {error:.1%}"
 
-        yield Case(
-            f"Fit and rank {N_IMAGES:,} {what}, from files, by layout",
-            lambda: ok.ImageRanker(features="layout").fit(paths),
-            {"OpenCV SIFT, describing only": describe_with_sift},
-            target=2,
-            check=check,
-        )
+        peer()
+        for features, name, describe in (
+            ("dinov2", "transformers", partial(describe_files, some)),
+            ("layout", "OpenCV SIFT", describe_with_sift),
+        ):
+            ok.rank_images(paths[:20], features=features)  # loads the network and compiled loops
+            yield Case(
+                f"`rank_images` by {features}, {N_IMAGES:,} {what}",
+                partial(ok.rank_images, paths, features=features),
+                {f"{name}, describing only": describe},
+                2,
+                check,
+                (len(some), N_IMAGES),
+            )

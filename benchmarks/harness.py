@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numba.core import event
@@ -17,7 +17,8 @@ class Case:
 
     `ours` and each of `peers` take no arguments. `target` is the speed-up wanted over the fastest
     peer. ``check(our_result, peer_result)`` is called for each peer; it fails by returning False
-    or by an assertion, and may return a few words on the accuracy for the table.
+    or by an assertion, and may return a few words on the accuracy for the table. Peers whose cost
+    is linear may be given a `sample` of the work, such as (10, 500) for 10 of 500 photographs.
     """
 
     work: str
@@ -25,6 +26,7 @@ class Case:
     peers: dict[str, Callable[[], Any]] = field(default_factory=dict)
     target: float | None = None
     check: Callable[[Any, Any], Any] | None = None
+    sample: tuple[int, int] | None = None
 
 
 @dataclass
@@ -44,24 +46,32 @@ class Row:
     work: str
     ours: str
     peer: str = ""
-    ratio: str = ""
+    ratio: float | None = None
     target: str = ""
-    compilation: str = ""
     accuracy: str = ""
     accurate: bool = True
+    by_threads: str = ""
 
     HEADER = (
-        "| Work | Ours | Fastest peer | Speed-up | Target | Compilation | Accuracy |\n"
+        "| Work | Ours | Fastest peer | Speed-up | By threads | Target | Accuracy |\n"
         "|---|---|---|---|---|---|---|"
     )
 
     def __str__(self) -> str:
-        cells = self.work, self.ours, self.peer, self.ratio, self.target, self.compilation
-        return "| " + " | ".join((*cells, self.accuracy)) + " |"
+        ratio = "" if self.ratio is None else f"{_rounded(self.ratio)}x"
+        cells = self.work, self.ours, self.peer, ratio, self.by_threads, self.target, self.accuracy
+        return "| " + " | ".join(cells) + " |"
 
 
-def best_time(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, float, Any]:
-    """Return the best time of several calls, the time spent compiling, and the result."""
+def least_flattering(by_threads: dict[int, Row]) -> Row:
+    """Of one case's runs, return one that was inaccurate, or else that with the lowest ratio."""
+    worst = min(by_threads.values(), key=lambda row: (row.accurate, row.ratio or 0))
+    ratios = [f"{n}: {_rounded(row.ratio)}x" for n, row in by_threads.items() if row.ratio]
+    return replace(worst, by_threads=", ".join(ratios))
+
+
+def best_time(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, Any]:
+    """Return the best time of several calls, and the result."""
     compilation = event.TimingListener()
     times: list[float] = []
     with event.install_listener("numba:compiler_lock", compilation):
@@ -69,13 +79,13 @@ def best_time(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[floa
         result = call()
         first = clock() - start
     compiling = compilation.duration if compilation.done else 0.0
-    if not compiling and first > 2 * SECONDS_PER_CALLABLE:  # too long for warming up to matter
-        return first, 0.0, result
+    if first > max(2 * SECONDS_PER_CALLABLE, 100 * compiling):  # too long for warming up to matter
+        return first, result
     while sum(times) < SECONDS_PER_CALLABLE and len(times) < MAX_REPEATS:
         start = clock()
         call()
         times.append(clock() - start)
-    return min(times), compiling, result
+    return min(times), result
 
 
 def run(case: Case | Budget, clock: Callable[[], float] = time.perf_counter) -> Row:
@@ -84,18 +94,21 @@ def run(case: Case | Budget, clock: Callable[[], float] = time.perf_counter) -> 
         value = case.measure()
         target = _verdict(f"≤ {case.limit:,g} {case.unit}", value <= case.limit)
         return Row(case.work, f"{_rounded(value)} {case.unit}", target=target)
-    seconds, compiling, result = best_time(case.ours, clock)
-    row = Row(case.work, _duration(seconds), compilation=_duration(compiling) if compiling else "")
+    seconds, result = best_time(case.ours, clock)
+    row = Row(case.work, _duration(seconds))
     peers = {name: best_time(call, clock) for name, call in case.peers.items()}
     if not peers:
         return row
     fastest = min(peers, key=lambda name: peers[name][0])
-    ratio = peers[fastest][0] / seconds
-    row.peer, row.ratio = f"{fastest}, {_duration(peers[fastest][0])}", f"{_rounded(ratio)}x"
+    timed, whole = case.sample or (1, 1)
+    peer_seconds = peers[fastest][0] * whole / timed
+    row.peer, row.ratio = f"{fastest}, {_duration(peer_seconds)}", peer_seconds / seconds
+    if timed < whole:
+        row.peer += f" (scaled up from {timed} of {whole:,})"
     if case.target is not None:
-        row.target = _verdict(f"{case.target:g}x", ratio >= case.target)
+        row.target = _verdict(f"{case.target:g}x", row.ratio >= case.target)
     if case.check is not None:
-        checks = {name: _checked(case.check, result, peer[2]) for name, peer in peers.items()}
+        checks = {name: _checked(case.check, result, peer[1]) for name, peer in peers.items()}
         failures = [
             f"**differs from {name}** {note}" for name, (ok, note) in checks.items() if not ok
         ]

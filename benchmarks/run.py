@@ -2,23 +2,25 @@
 
 import argparse
 import importlib
+import multiprocessing
 import os
 import platform
 import re
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
 import joblib
-from harness import Row, run
+from harness import Row, least_flattering, run
 
 import oneclass_kit as ok
-from oneclass_kit._parallel import thread_count
 from tools.pages import DOCS, replace_table
 
 FOLDER = Path(__file__).parent
 PAGE = DOCS / "performance.md"
+THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS OPENCV_FOR_THREADS_NUM"
 
 
 def hardware() -> str:
@@ -30,6 +32,31 @@ def hardware() -> str:
         f"Measured on {named[1] if named else platform.machine()}, {joblib.cpu_count()} cores, "
         f"{platform.system()}, Python {platform.python_version()}, {libraries}."
     )
+
+
+def measure(area: str, only: str, cpu_time: bool, races_only: bool) -> dict[int, Row]:
+    """Run an area's cases in this process, and return their rows by position."""
+    ok.show_progress(False)
+    rows = {}
+    for position, case in enumerate(importlib.import_module(f"bench_{area}").cases()):
+        if only in case.work and (getattr(case, "peers", None) or not races_only):
+            rows[position] = run(case, time.process_time if cpu_time else time.perf_counter)
+            print(rows[position], file=sys.stderr, flush=True)
+    return rows
+
+
+def table_rows(area: str, only: str, cpu_time: bool) -> list[Row]:
+    """Race on one thread and on every core, each in a new process. Limits are measured once."""
+    counts = sorted({1} if cpu_time else {1, joblib.cpu_count()})
+    runs = {}
+    for count in counts:
+        os.environ |= dict.fromkeys(THREAD_LIMITS.split(), str(count))
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            runs[count] = process.submit(measure, area, only, cpu_time, count < counts[-1]).result()
+    return [
+        least_flattering({count: rows[at] for count, rows in runs.items() if at in rows})
+        for at in runs[counts[-1]]
+    ]
 
 
 def main() -> int:
@@ -46,23 +73,15 @@ def main() -> int:
     if arguments.only and arguments.write:
         parser.error("--write replaces whole tables, so it cannot be used with --only")
 
-    ok.show_progress(False)
-    clock = time.process_time if arguments.cpu_time else time.perf_counter
-    limit = "OMP_NUM_THREADS=1 " if os.environ.get("OMP_NUM_THREADS") == "1" else ""
     accurate = True
     print(hardware())
     for area in arguments.areas or known:
-        print(f"\n{area}\n{Row.HEADER}")
-        rows = []
-        for case in importlib.import_module(f"bench_{area}").cases():
-            if arguments.only in case.work:
-                rows.append(run(case, clock))
-                print(rows[-1], flush=True)
+        rows = table_rows(area, arguments.only, arguments.cpu_time)
         accurate &= all(row.accurate for row in rows)
+        command = f"`python benchmarks/run.py {area}{' --cpu-time' * arguments.cpu_time}`\n"
+        table = "\n".join([command, Row.HEADER, *map(str, rows)])
+        print(f"\n{table}", flush=True)
         if arguments.write:
-            command = f"{limit}python benchmarks/run.py {area}{' --cpu-time' * arguments.cpu_time}"
-            caption = f"`{command}` (threads: {thread_count()})\n"
-            table = "\n".join([caption, Row.HEADER, *map(str, rows)])
             replace_table(PAGE, area, table)
             replace_table(PAGE, "hardware", hardware())
     return 0 if accurate else 1

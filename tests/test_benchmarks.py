@@ -1,4 +1,5 @@
 import importlib
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -19,5 +20,15 @@ def test_the_fastest_peer_sets_the_ratio_and_a_wrong_result_is_flagged(harness):
 
     peers = {"slow": taking(12, "right"), "quick": taking(6, "wrong")}
     row = harness.run(harness.Case("work", taking(2, "right"), peers, 4, str.__eq__), clock)
-    assert (row.peer, row.ratio, row.target) == ("quick, 6 s", "3x", "4x, **missed**")
+    assert (row.peer, row.ratio, row.target) == ("quick, 6 s", 3, "4x, **missed**")
     assert not row.accurate and "quick" in row.accuracy
+
+
+def test_a_sampled_peer_is_scaled_up_and_the_lower_ratio_is_reported(harness):
+    clock = count().__next__
+    case = harness.Case("work", clock, {"peer": clock}, 4, sample=(10, 50))
+    rows = {1: harness.run(case, clock), 2: harness.run(replace(case, sample=(10, 30)), clock)}
+    assert str(harness.least_flattering(rows)) == (
+        "| work | 2 s | peer, 6 s (scaled up from 10 of 30) | 3x | 1: 5x, 2: 3x "
+        "| 4x, **missed** |  |"
+    )
