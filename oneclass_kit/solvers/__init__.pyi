@@ -1,6 +1,5 @@
 from .chi2 import chi2_distance as chi2_distance
 from .kernels import Distances as Distances
 from .l1 import l1_regression as l1_regression
-from .l1_bags import l1_best_errors as l1_best_errors
 from .pursuit import rpca as rpca
 from .svdd_dual import solve_svdd as solve_svdd

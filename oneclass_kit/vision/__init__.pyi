@@ -6,7 +6,6 @@ from .features import dinov2 as dinov2
 from .features.composition import composition_costs as composition_costs
 from .features.hog import hog as hog
 from .features.hog import hog_picture as hog_picture
-from .features.hog import hog_pyramid as hog_pyramid
 from .features.hog import hog_windows as hog_windows
 from .features.layout import learn_layout_features as learn_layout_features
 from .features.pca_sift import keypoints as keypoints

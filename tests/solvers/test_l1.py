@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 
-from oneclass_kit.solvers import l1_best_errors, l1_regression
+from oneclass_kit.solvers import l1_regression
 from oneclass_kit.solvers._fast import l1_blocks
 
 
@@ -110,21 +110,6 @@ def test_an_interrupt_stops_the_remaining_blocks(monkeypatch):
     assert len(calls) < 20
 
 
-@pytest.mark.parametrize("rank", [1, 4, 12])
-@pytest.mark.parametrize("rho", [1, 3])
-def test_best_errors_agree_with_solving_every_row(rank, rho):
-    basis, X = noisy_problem(rank, width=150, n=120)
-    X *= np.random.default_rng(1).uniform(1, 2, (120, 1))
-    X[5, :100] = np.nan
-    sizes = [40, 2, 0, 48, 30]
-    best, every = l1_best_errors(basis, X, sizes, rho), l1_regression(basis, X).errors
-    solved = np.isfinite(best)
-    assert_allclose(best[solved], every[solved], rtol=1e-10)
-    assert rank == 1 or solved.mean() < 0.5
-    for bag in np.split(np.arange(120), np.cumsum(sizes)[:-1]):
-        assert_array_equal(best[bag].argsort()[:rho], every[bag].argsort()[:rho])
-
-
 @pytest.mark.parametrize(
     ("basis", "X", "message"),
     [
@@ -138,10 +123,3 @@ def test_best_errors_agree_with_solving_every_row(rank, rho):
 def test_bad_input_is_named(basis, X, message):
     with pytest.raises(ValueError, match=message):
         l1_regression(basis, X)
-
-
-def test_bad_bags_are_named():
-    with pytest.raises(ValueError, match="add up to the 12 rows"):
-        l1_best_errors(*noisy_problem(), [5, 5])
-    with pytest.raises(ValueError, match="rho"):
-        l1_best_errors(*noisy_problem(), [6, 6], rho=0)

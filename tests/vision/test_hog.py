@@ -71,13 +71,6 @@ def test_resampling_agrees_with_pillow(side, method):
     assert_allclose(resample(image[None], np.array(box), side, side)[0], expected, atol=1e-2)
 
 
-def test_pyramid_halves_each_octave():
-    image = ok.datasets.photograph("astronaut")
-    levels = ok.vision.hog_pyramid(image, levels_per_octave=2)
-    assert [len(level) for level in levels[::2]] == [64, 32, 16, 8, 4]
-    assert_allclose(levels[0], ok.vision.hog(image), atol=1e-5)
-
-
 def test_picture_draws_along_the_edge():
     picture = ok.vision.hog_picture(ok.vision.hog(np.tile([0, 0, 0, 0, 1, 1, 1, 1], (8, 1))))
     assert picture[:, 7].min() == 1

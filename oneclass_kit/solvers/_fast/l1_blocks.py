@@ -24,7 +24,7 @@ def solve_exactly(Q: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         coef[rows], likely = starting_points(Q, block)
         solve_rows(Q, columns, block, likely, nudge, coef[rows], errors[rows])
 
-    for_each_block(solve, X, len(Q))
+    _for_each_block(solve, X, len(Q))
     if np.isnan(errors).any():
         raise FloatingPointError(
             f"l1 regression could not solve row {np.isnan(errors).argmax()}. Rescale values that "
@@ -33,7 +33,7 @@ def solve_exactly(Q: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return coef, errors
 
 
-def for_each_block(work: Callable[[slice], None], X: np.ndarray, rank: int) -> None:
+def _for_each_block(work: Callable[[slice], None], X: np.ndarray, rank: int) -> None:
     """Call `work` on the rows of `X` block by block, on every free core if there are many."""
     height = max(1, min(_BLOCK_ENTRIES // X.shape[1], 10**9 // (X.shape[1] * rank**2 + 1)))
     tops = range(0, len(X), height)

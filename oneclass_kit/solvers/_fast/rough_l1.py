@@ -1,8 +1,7 @@
 """Rough l1 fits of many rows at once, by matrix products in single precision.
 
 This is the iteration of `ADMM` with the subspace fixed. It cannot finish the job, but it tells
-the simplex method where to start, and it proves that some rows are not worth finishing.
-Q has orthonormal rows throughout.
+the simplex method where to start. Q has orthonormal rows throughout.
 """
 
 import numpy as np
@@ -24,17 +23,6 @@ def starting_points(Q: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarra
     closest = np.argpartition(misfit, rank - 1, axis=1)[:, :rank]
     order = np.take_along_axis(misfit, closest, axis=1).argsort(axis=1)
     return coef, np.take_along_axis(closest, order, axis=1).astype(np.int64, order="C")
-
-
-def lower_bounds(Q: np.ndarray, X: np.ndarray) -> np.ndarray:
-    """Return for each row a number that its l1 error cannot be below.
-
-    If ``Q y = 0`` and no entry of y exceeds 1, then ``|x - c Q|_1 >= (x - c Q) y = x y`` for any c.
-    """
-    Y = np.clip(_rough_fit(Q, X, 8)[1], -_BOUND, _BOUND).astype(float)
-    Y -= Y @ Q.T @ Q
-    largest = np.maximum(np.abs(Y).max(axis=1), _BOUND)
-    return np.fmax(np.einsum("ij,ij->i", X, Y) / largest, 0)  # a row with missing entries gets 0
 
 
 def _least_squares(Q: np.ndarray, X: np.ndarray) -> np.ndarray:

@@ -87,43 +87,6 @@ def hog_of_boxes(
     return cells
 
 
-def hog_pyramid(
-    image: ArrayLike, cell_size: int = 8, levels_per_octave: int = 4, min_cells: int = 4
-) -> list[np.ndarray]:
-    """Describe an image by HoG at ever smaller sizes.
-
-    Parameters
-    ----------
-    image : array-like of shape (height, width) or (height, width, 3)
-    cell_size : int, default=8
-    levels_per_octave : int, default=4
-        The number of levels in which the size halves.
-    min_cells : int, default=4
-        The last level has at least this many cells on its shorter side.
-
-    Returns
-    -------
-    list of ndarray of shape (rows, columns, 31)
-        Finest first. Each level's cells tile the whole image.
-    """
-    _check_cell_size(cell_size)
-    picture = Resampler(image)
-    size = np.array([picture.height, picture.width]) / cell_size
-    n_levels = int(np.floor(levels_per_octave * np.log2(size.min() / min_cells))) + 1
-    grids = [np.rint(size / 2 ** (k / levels_per_octave)).astype(int) for k in range(n_levels)]
-    whole = np.array([0.0, 0.0, picture.width, picture.height])
-    levels: list[np.ndarray] = [np.empty(0)] * len(grids)
-    if grids:  # make the halvings before the threads share them
-        picture.levels(whole[None], *grids[-1] * cell_size)
-
-    def describe(part: int, n_parts: int) -> None:
-        for k in range(part, len(grids), n_parts):
-            levels[k] = hog_of_boxes(picture, whole[None], tuple(grids[k]), cell_size)[0]
-
-    in_threads(describe)
-    return levels
-
-
 def hog_picture(cells: ArrayLike, glyph_size: int = 15) -> np.ndarray:
     """Draw HoG cells as strokes that run along the edges, brighter where they are stronger.
 
