@@ -3,23 +3,33 @@
 A case is one drag of ten steps. Both sides draw the same content at the same size. The figure of
 ``interact`` has no layout engine, and is saved without Jupyter's default tight cropping, both of
 which favour it.
+
+Then every slider of every panel, on its own data and in each lesson, is stepped from end to end.
 """
 
+import contextlib
 import io
+import tempfile
 import time
+from collections import defaultdict
 
 import ipywidgets
+import matplotlib
+import nbformat
 import numpy as np
-from harness import Budget, Case, best_time
+from harness import Budget, Case
 from matplotlib.figure import Figure
 from pyrpca import rpca_pcp_ialm
 from sklearn.svm import OneClassSVM
 
 import oneclass_kit as ok
+from oneclass_kit._parallel import thread_count
+from oneclass_kit.course.lessons import lesson_paths
 from oneclass_kit.widgets.controls import ends
 from oneclass_kit.widgets.svdd_panel import GRID
 
 STEPS = 10
+CLOCK = time.process_time if thread_count() == 1 else time.perf_counter
 
 
 def new_figure(panel):
@@ -95,20 +105,50 @@ def drag_case(work, panel, name, values, peer, with_peer, check):
     )
 
 
-def step_budget(panel, name):
-    """The mean time of a step near the starting value, on the panel's built-in data."""
-    control = panel.controls[name]
-    low, high = ends(control)
-    values = [control.value + 1, control.value]
-    if isinstance(control.value, float):
-        values = np.clip(control.value * np.linspace(0.9, 1.1, 4), low, high)
+def lessons_panels(path):
+    """Run a lesson as far as its last panel, and return those that it names."""
+    sources = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    last = max((i for i, s in enumerate(sources) if "ok.widgets." in s), default=-1)
+    names = {}
+    matplotlib.use("agg")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        exec("\n".join(sources[: last + 1]), names)
+    benches = [x for x in names.values() if isinstance(x, ok.widgets.Workbench)]
+    opened = [bench.panel for bench in benches if bench.notices]
+    return opened + [x for x in names.values() if isinstance(x, ok.widgets.Panel)]
 
-    def milliseconds():
-        return (
-            1000 * best_time(dragging(control, values, tuple), time.process_time)[0] / len(values)
-        )
 
-    return Budget(f"{type(panel).__name__}, a step of {name}", milliseconds, 50, "ms")
+def step_times(panel):
+    """Yield the milliseconds of each step of each slider, and where it was."""
+    for control in panel.controls.values():
+        if not hasattr(control, "max"):
+            continue
+        start, is_log = control.value, isinstance(control, ipywidgets.FloatLogSlider)
+        values = (np.geomspace if is_log else np.linspace)(*ends(control), STEPS)
+        for value in np.unique(values.astype(type(start))).tolist():
+            if value != control.value:
+                before = CLOCK()
+                control.value = value
+                yield 1000 * (CLOCK() - before), f"{control.description} = {value:.2g}"
+        control.value = start
+
+
+def step_budgets():
+    kinds = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
+    panels = [("its own data", getattr(ok.widgets, name)()) for name in kinds]
+    for path in lesson_paths():
+        panels += [(f"lesson {path.name[:2]}", panel) for panel in lessons_panels(path)]
+    steps = defaultdict(list)
+    for data, panel in panels:
+        steps[type(panel).__name__] += [(ms, f"{at}, {data}") for ms, at in step_times(panel)]
+    for name, times in steps.items():
+        median, (worst, place) = np.median([ms for ms, _ in times]), max(times)
+        yield Budget(f"{name}, median of {len(times)} steps", lambda ms=median: ms, 50, "ms")
+        yield Budget(f"{name}, worst step ({place})", lambda ms=worst: ms, 100, "ms")
 
 
 def cases():
@@ -120,13 +160,4 @@ def cases():
     peer = "OneClassSVM", svdd_with_peer, same_scores
     yield drag_case("ν", widgets.SVDDPanel(), "nu", np.linspace(0.05, 0.5, STEPS), *peer)
     yield drag_case("σ²", widgets.SVDDPanel(), "sigma2", np.geomspace(0.2, 2, STEPS), *peer)
-    for panel, name in (
-        (widgets.L1Panel, "corruption"),
-        (widgets.MILPanel, "lam"),
-        (widgets.SaliencyPanel, "cell_size"),
-        (widgets.DiscoveryPanel, "lam"),
-        (widgets.SelectionPanel, "sigma2"),
-        (widgets.RankerPanel, "nu"),
-        (widgets.JunkSharePanel, "junk_share"),
-    ):
-        yield step_budget(panel(), name)
+    yield from step_budgets()
