@@ -11,11 +11,13 @@ lab: $(VENV)/.has-base ## Open JupyterLab on your own copy of the lessons, in on
 
 # An empty data folder keeps the run on built-in data, unless ONECLASS_KIT_DATA names another.
 # An empty cache, offline, shows that nothing here needs the model.
+# Files run side by side, so each gets one thread of BLAS. `make test ARGS=-n0` runs them in turn.
 test: $(VENV)/.has-test ## Run the unit tests, and every lesson under strict nbval
 	@mkdir -p $(VENV)/no-data
 	ONECLASS_KIT_DATA="$${ONECLASS_KIT_DATA:-$(abspath $(VENV))/no-data}" \
 	HF_HUB_OFFLINE=1 HF_HUB_CACHE="$(abspath $(VENV))/no-data" \
-	$(BIN)/python -m pytest -m "not browser and not book and not deep" $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile \
+	-m "not browser and not book and not deep" $(ARGS)
 
 lint: $(VENV)/.has-dev ## Run ruff and mypy
 	$(BIN)/ruff check

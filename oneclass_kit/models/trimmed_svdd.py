@@ -171,6 +171,7 @@ def is_stuck(rows: np.ndarray, core: np.ndarray) -> np.ndarray:
 
     That is a sentinel or a dead sensor, however many rows share it, up to a fifth of them.
     """
+    rows = rows[:, (np.diff(np.sort(rows, axis=0), axis=0) == 0).any(axis=0)]  # ranking is slow
     shares = (rankdata(rows, "max", axis=0) - rankdata(rows, "min", axis=0)) / len(rows)
     varies = np.median(shares[core], axis=0) < _KIND
     beyond = (rows < rows[core].min(axis=0)) | (rows > rows[core].max(axis=0))
