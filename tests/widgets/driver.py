@@ -54,7 +54,7 @@ RESULTS = {
     "MILPanel": of_model(lambda model: flat(model.labels_)),
     "DiscoveryPanel": (lambda panel: corners(panel.result), corners),
     "InstancesPanel": (lambda panel: flat(panel.positive), lambda found: flat(found.positive)),
-    "SaliencyPanel": (lambda panel: flat([panel.model, panel._cells()]), flat),
+    "SaliencyPanel": (lambda panel: flat([panel.model, panel.cells]), flat),
     "ThresholdPanel": of_model(np.asarray),
     "BagClassifierPanel": of_model(lambda model: model.decision_function(some_bags(model))),
     "JunkSharePanel": of_model(verdicts),
