@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -122,6 +122,12 @@ class DiscoveryPanel(GalleryPanel):
         )
 
     @property
+    def params(self) -> dict[str, Any]:
+        """The arguments of `discover`. While λ stands where that chooses it, ``lam`` is None."""
+        params = super().params
+        return params | {"lam": None} if self._is_own(params["lam"], params["rho"]) else params
+
+    @property
     def result(self) -> Discovery:
         """The discovery at the current settings, to export or save."""
         model, moved = self.model, self.moved_threshold
@@ -138,7 +144,8 @@ class DiscoveryPanel(GalleryPanel):
 
     def solve(self, lam: float, rho: int, subspace: str, hint: Hint | None = None) -> Discovery:
         self._take(self._hint if hint is None else hint)
-        found = self._discover(rho, lam)
+        # The search finds a λ for each round, and its last one may be too low for the first round.
+        found = self._own(rho) if self._is_own(lam, rho) else self._discover(rho, lam)
         if "threshold" in self.controls:  # in the paper's recipe λ and ρ choose every box
             self._show_what_steers(found)
         scores = np.concatenate(found.detections)[:, 4]
@@ -175,7 +182,7 @@ class DiscoveryPanel(GalleryPanel):
 
     def rule(self) -> dict[str, float]:
         self._take(self.gallery.value)
-        return {"lam": self._own_lam(self.params["rho"])}
+        return {"lam": self._own_lam(self.controls["rho"].value)}
 
     def _take(self, hint: Hint) -> None:
         """Make the windows again, if `hint` is a new one."""
@@ -198,7 +205,7 @@ class DiscoveryPanel(GalleryPanel):
             others = (rho for rho in range(1, MOST_RHO + 1) if rho != found.rho)
             trials = {
                 "lam": (self._discover(found.rho, end) for end in ends(self.controls["lam"])),
-                "rho": (self._discover(rho, self._own_lam(rho)) for rho in others),
+                "rho": (self._own(rho) for rho in others),
             }
             with warnings.catch_warnings(action="ignore"):  # of trials, not of what is shown
                 self._idle = {
@@ -216,6 +223,9 @@ class DiscoveryPanel(GalleryPanel):
     def _own_lam(self, rho: int) -> float:
         return self._own(rho).detector.lam
 
+    def _is_own(self, lam: float, rho: int) -> bool:
+        return is_same(lam, self._own_lam(rho))
+
     def _numbers(self, found: Discovery) -> dict[str, float]:
         numbers: dict[str, float] = {}
         if self._truth is not None:
@@ -226,7 +236,8 @@ class DiscoveryPanel(GalleryPanel):
     def _survey(self, lam: float, rho: int) -> dict[str, float]:
         found = self._discover(rho, lam)
         moved = paired_iou(found.boxes, self._own(1).boxes) < 0.5
-        return self._numbers(found) | {"best boxes unlike the default's": moved.sum()}
+        numbers, unlike = self._numbers(found), {"best boxes unlike the default's": moved.sum()}
+        return unlike | numbers if self._truth is None else numbers | unlike  # the first is shown
 
 
 def _corners(found: Discovery) -> np.ndarray:

@@ -20,7 +20,7 @@ from .controls import slider
 from .lam_scale import lam_landscape, lam_marks, lam_slider, sparsity
 from .panel import Panel
 
-TOLERANCE = 1e-4  # a duality gap that the eye cannot tell from the optimum
+TOLERANCE, FRAMES_TOLERANCE = 1e-4, 5e-4  # duality gaps that the eye cannot tell from the optimum
 SHOWN_SIDE = 400  # of a larger matrix, evenly spaced rows and columns are shown
 SHOWN_VALUES = 40
 STYLES: dict[str, dict[str, Any]] = {
@@ -98,7 +98,7 @@ class RPCAPanel(Panel):
             controls,
             view_only=["frame"],
             marks={"lam": marks},
-            fixed={"tol": TOLERANCE},
+            fixed={"tol": TOLERANCE if frame_shape is None else FRAMES_TOLERANCE},
             landscape=lam_landscape(controls, lambda lam: self.measure(self._fit(lam)), marks),
         )
 
@@ -148,7 +148,7 @@ class RPCAPanel(Panel):
         return {"lam": max(self.X.shape) ** -0.5}
 
     def _fit(self, lam: float) -> RobustPCA:
-        return RobustPCA(lam=lam, tol=TOLERANCE).fit(self.X)  # from cold: a drag leaves no trace
+        return RobustPCA(lam=lam, **self._fixed).fit(self.X)  # from cold: a drag leaves no trace
 
     def _shown(self, matrix: np.ndarray) -> np.ndarray:
         if self.frame_shape is not None:

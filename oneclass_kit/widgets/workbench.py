@@ -242,7 +242,7 @@ class Workbench:
 
 def _settings(panel: Panel) -> list[dict[str, Any]]:
     """Return the values to `set`, in turn: a threshold comes last, as the others move it."""
-    values = {name: value for name, value in panel.params.items() if name in panel.controls}
+    values = {name: panel.controls[name].value for name in panel.params if name in panel.controls}
     if not isinstance(panel, GalleryPanel):
         return [values]
     values |= {name: part.value for name, part in panel.controls.items() if part is panel.gallery}

@@ -103,9 +103,8 @@ class LowRankJob(Job):
         self.panel = RPCAPanel(self._read if path.is_dir() else self._read.data, paint=False)
 
     def export(self, folder: Path) -> list[str]:
-        split = split_low_rank(self._read, **self.panel.params)
-        split.export(folder / "parts")
-        return [f"The rank is {split.rank}."]
+        split_low_rank(self._read, **self.panel.params).export(folder / "parts")
+        return []
 
 
 class OutliersJob(Job):

@@ -27,7 +27,9 @@ def test_every_control_and_button_works_on_built_in_data(name):
     driver["check_line"](panel, {"ok": ok, "panel": panel})
     if panel.rule_label:
         panel.apply_rule()
-        assert panel.rule() == pytest.approx({key: panel.params[key] for key in panel.rule()})
+        assert panel.rule() == pytest.approx(
+            {key: panel.controls[key].value for key in panel.rule()}
+        )
 
 
 def test_rpca_shows_the_planted_rank_and_sparsity_after_any_drag():
@@ -77,6 +79,19 @@ def test_lam_follows_rho_until_the_user_takes_hold_of_it():
     panel.apply_rule()
     panel.set(rho=1)
     assert panel.params["lam"] == pytest.approx(first)
+
+
+def test_discovery_shows_what_discover_gives_until_lam_is_moved():
+    windows = ok.vision.window_bags(ok.datasets.object_scenes(8).images, "paper", n_windows=20)
+    panel = ok.widgets.DiscoveryPanel(windows)
+    for rho in (1, 2):
+        panel.set(rho=rho)
+        usual = ok.vision.discover_in(windows, rho)
+        np.testing.assert_array_equal(panel.result.scores, usual.scores)
+        assert panel.params["lam"] is None and "lam=None" in panel.code
+        assert panel.controls["lam"].value == pytest.approx(usual.lam)
+    panel.set(lam=1.2 * usual.lam)
+    assert panel.params["lam"] == panel.result.lam == pytest.approx(1.2 * usual.lam)
 
 
 @pytest.mark.parametrize("rho", [1, 3, 4])
