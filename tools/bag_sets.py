@@ -11,7 +11,6 @@ from scipy.io import loadmat
 from sklearn.metrics import roc_auc_score
 
 import oneclass_kit as ok
-from oneclass_kit.experiments import mil_protocol
 from oneclass_kit.io import BagSet
 from oneclass_kit.models.whitening import unit_rows
 
@@ -123,7 +122,9 @@ def confidence_row(rows):
     return row
 
 
-def instance_tables(n_jobs=None):
+def tables(n_jobs=None):
+    if not (ok.datasets.data_folder() / "mil" / "newsgroups").is_dir():
+        return {}  # a table without them must not replace the whole one
     runs = {}
     for family, sets in FAMILIES.items():
         for place, data in enumerate(sets()):
@@ -162,9 +163,3 @@ def summarise(runs):
         "mil-instances": pd.DataFrame(found).loc[both.size().index].rename_axis("Right, %"),
         "mil-confidence": pd.DataFrame(confidence).rename_axis("Choices"),
     }
-
-
-def tables(n_jobs=None):
-    """Return Table 3's tables and, if the newsgroups are there, those of these sets."""
-    present = (ok.datasets.data_folder() / "mil" / "newsgroups").is_dir()
-    return mil_protocol.tables(n_jobs) | (instance_tables(n_jobs) if present else {})

@@ -65,7 +65,7 @@ def first_component_boxes(images):
 def other_methods(images, n_jobs):
     return {
         "whole image": np.hstack([0 * images.sizes, images.sizes]),
-        "paper": ok.discover(images, "paper", n_jobs=n_jobs).boxes,
+        "paper, repaired": ok.discover(images, "paper", n_jobs=n_jobs).boxes,
         "HoG": ok.discover(images, features="hog", n_jobs=n_jobs).boxes,
         "DINOv2's first component": first_component_boxes(images),
     }
@@ -95,7 +95,7 @@ def by_part(rows, title):
     table = 100 * pd.DataFrame(rows).T
     is_seen = table.index.isin(DEVELOPMENT)
     seen, held_out = table[is_seen], table[~is_seen]
-    means = {"**Development**": seen, "**Held out**": held_out, "**All**": table}
+    means = {"Mean, development": seen, "Mean, held out": held_out, "Mean": table}
     first, second, last = (part.mean().to_frame(name).T for name, part in means.items())
     return pd.concat([seen, first, held_out, second, last]).rename_axis(title)
 
@@ -107,7 +107,7 @@ def nothing_in_common(unrelated, rng, n_jobs):
         folders = [list(rng.choice(unrelated, size, replace=False)) for _ in range(10)]
         verdicts = [ok.discover(folder, n_jobs=n_jobs).found.any() for folder in folders]
         rows[f"{size} images"] = 100 * (1 - np.mean(verdicts))
-    return pd.DataFrame([rows], ['"nothing in common", %']).rename_axis("Unrelated folders of")
+    return pd.DataFrame([rows], ["Nothing in common, %"]).rename_axis("Unrelated folders of")
 
 
 def tables(n_jobs=None):

@@ -8,14 +8,11 @@ import pandas as pd
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def as_markdown(frame: pd.DataFrame, decimals: int) -> str:
-    """Lay a table out, with a dash where it has no figure."""
-    cells = frame.map(
-        lambda x: "-" if pd.isna(x) else x if isinstance(x, str) else f"{x:.{decimals}f}"
-    )
-    cells = cells.reset_index()
+def as_markdown(csv_file: Path) -> str:
+    """Lay a table out digit for digit, with a dash where it has no figure."""
+    cells = pd.read_csv(csv_file, dtype=str).fillna("-")
     lines = [cells.columns, ["---"] * cells.shape[1], *cells.to_numpy()]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def replace_table(page: Path, name: str, text: str) -> None:

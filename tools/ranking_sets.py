@@ -86,7 +86,7 @@ def copies_table(root, scratch):
     rows = {}
     for tool, sets in found.items():
         right = sum(len({Path(name).name.split("_")[0] for name in names}) == 1 for names in sets)
-        rows[tool] = {"Found, of 60": str(right), "False": str(len(sets) - right)}
+        rows[tool] = {"Found, of 60": right, "False": len(sets) - right}
     return pd.DataFrame(rows).T.rename_axis("Planted copies")
 
 

@@ -30,14 +30,18 @@ class DetectionCurve:
     recall: np.ndarray
     fppi: np.ndarray
 
-    def average_precision(self, n_steps: int = 101) -> float:
-        """Average the best precision at or beyond each of `n_steps` recalls from 0 to 1.
+    def interpolated_precision(self, n_steps: int = 101) -> np.ndarray:
+        """Return the best precision at or beyond each of `n_steps` recalls from 0 to 1.
 
         A recall that is never reached counts as a precision of 0.
         """
         steps = np.arange(n_steps) / (n_steps - 1)
         best_beyond = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
-        return float(best_beyond[np.searchsorted(self.recall, steps)].mean())
+        return best_beyond[np.searchsorted(self.recall, steps)]
+
+    def average_precision(self, n_steps: int = 101) -> float:
+        """Return the mean of `interpolated_precision`."""
+        return float(self.interpolated_precision(n_steps).mean())
 
     def detection_rate(self, fppi: float) -> float:
         """Return the highest recall with at most `fppi` false positives per image."""

@@ -187,6 +187,28 @@ def _halves_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
     return table(rows, "AP of RPCA")
 
 
+def _curves_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
+    """Return Figure 4: the interpolated precision, with a column for each recall."""
+    rows = {
+        (name, method): {
+            str(step / 100): precision
+            for step, precision in enumerate(run.curve(method).interpolated_precision())
+        }
+        for name, run in comparisons.items()
+        for method in PRINTED_AP[name]
+    }
+    return table(rows, "Images", "Method")
+
+
+def _robustness_table(repeats: list[Comparison]) -> pd.DataFrame:
+    """Return the overlap that RPCA gains on PCA, paired image by image."""
+    rows = {}
+    for number, run in enumerate(repeats, start=1):
+        gains = pd.Series(100 * (run.overlaps("RPCA") - run.overlaps("PCA")))
+        rows[f"Set {number}"] = {"Points gained": gains.mean(), "Standard error": gains.sem()}
+    return table(rows, "RPCA against PCA")
+
+
 def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
     """Run both experiments on the public data, and return their tables by name."""
     # The paper's recipe was developed on the occluded faces of seed 1, so that seed is left out.
@@ -195,6 +217,8 @@ def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
     ethz = {name: compare_methods(datasets.ethz(name), n_jobs=n_jobs) for name in ETHZ_CLASSES}
     return {
         "occluded-faces": overlap_table(*faces),
+        "occluded-faces-gain": _robustness_table(faces),
+        "ethz-curves": _curves_table(ethz),
         "ethz-ap": average_precision_table(ethz),
         "ethz-halves": _halves_table(ethz),
         "ethz-detection-rates": detection_rate_table(ethz),

@@ -22,7 +22,7 @@ from .ranking_metrics import equal_error_rate
 from .web_splits import DEVELOPMENT, HELD_OUT, web_split
 
 _STEPS: dict[str, dict[str, Any]] = {
-    "paper": {"recipe": "paper"},
+    "paper, repaired": {"recipe": "paper"},
     "all windows, many starts": {"grow": False, "tilt": False, "muffle": False},
     "+ growing": {"tilt": False, "muffle": False},
     "+ tilt and stretch": {"muffle": False},

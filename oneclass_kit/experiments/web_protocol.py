@@ -17,12 +17,14 @@ PRINTED_WEB_ERROR = {
     method: dict(zip(WEB_CATEGORIES, errors, strict=True))
     for method, errors in {
         "pLSA": (24.7, 21.0, 17.6, 15.2, 20.3, 15.0, 21.0),
+        "TSI-pLSA": (15.5, 16.0, 31.8, 6.2, 20.7, 13.0, 19.9),  # quoted, and not run here
         "SVDD, paper": (15.7, 20.5, 10.5, 13.5, 16.2, 12.3, 17.7),
     }.items()
 }
 SEEDS = (0, 1, 2)
 JUNK_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 _MAIN = ("pLSA", "SVDD, paper", "Layout, trimmed")
+_PAPERS = ("pLSA", "TSI-pLSA", "SVDD, paper", "SVDD on pLSA topics")
 _FURTHER = ("SVDD on pLSA topics", *RANKING_STEPS[1:])
 # Side questions, asked of the first split only.
 _VARIANTS = (
@@ -75,9 +77,10 @@ def web_error_table(results: Results, methods: Sequence[str]) -> pd.DataFrame:
 
     rows = {}
     for method in methods:
-        rows[method] = {
-            name: _mean({name: runs}, method, "error") for name, runs in results.items()
-        }
+        if method != "TSI-pLSA":
+            rows[method] = {
+                name: _mean({name: runs}, method, "error") for name, runs in results.items()
+            }
         if set(results) <= set(PRINTED_WEB_ERROR.get(method, ())):
             rows[f"{method}, printed"] = {name: PRINTED_WEB_ERROR[method][name] for name in results}
     errors = table(rows, "Equal-error rate, %")
@@ -126,7 +129,7 @@ def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
     }
     first_split = compare_rankers(_VARIANTS, seeds=SEEDS[:1], n_jobs=n_jobs)
     return {
-        "web-paper": web_error_table(results, ["pLSA", "SVDD, paper", "SVDD on pLSA topics"]),
+        "web-paper": web_error_table(results, _PAPERS),
         "web-default": web_error_table(results, RANKING_STEPS),
         "web-variants": web_error_table(first_split, _VARIANTS),
         "web-reranking": _reranking_table(results, _MAIN),

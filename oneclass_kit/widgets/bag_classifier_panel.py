@@ -18,7 +18,8 @@ MOST_RHO = 4
 class BagClassifierPanel(Panel):
     """Train on 70% of the bags, and show the decisions on those and on the rest.
 
-    The split is fixed, so a ρ chosen by looking here flatters the test accuracy.
+    Every ρ is fitted at the start, so that the slider answers at once. The split is fixed, so a ρ
+    chosen by looking here flatters the test accuracy.
 
     Parameters
     ----------
@@ -47,7 +48,10 @@ class BagClassifierPanel(Panel):
         self.train_bags, self.test_bags, self.train_y, self.test_y = train_test_split(
             getattr(bags, "bags", bags), np.asarray(y), test_size=0.3, stratify=y, random_state=0
         )
-        self._fits: dict[int, Any] = {}
+        self._fits = {
+            each: models.SubspaceClassifier(rho=each, **options).fit(self.train_bags, self.train_y)
+            for each in range(1, max(rho, MOST_RHO) + 1)
+        }
         super().__init__({"rho": slider("ρ", rho, 1, MOST_RHO)}, fixed=options)
 
     def lay_out(self, figure: Figure) -> None:
@@ -58,9 +62,6 @@ class BagClassifierPanel(Panel):
             ax.set_title(title)
 
     def solve(self, rho: int, **options: Any) -> Any:
-        if rho not in self._fits:
-            model = models.SubspaceClassifier(rho=rho, **options)
-            self._fits[rho] = model.fit(self.train_bags, self.train_y)
         model = self._fits[rho]
         self._decisions = [
             (model.decision_function(bags), y == model.classes_[1])

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_curve
 from .. import datasets, experiments
 from ..models.svdd import SVDD
 from ..plots.style import BLUE, GREY
+from .canvas import legend_above
 from .controls import slider
 from .panel import Panel
 from .score_strip import draw_strip, lay_out_strip
@@ -21,6 +22,9 @@ MOST_JUNK = 0.8
 
 class JunkSharePanel(Panel):
     """Mix junk into the good training rows, and score the same test rows.
+
+    On the left are the test rows in order of score. On the right is the ROC curve, with a point
+    for each threshold, and a dot where as much good is dropped as junk is kept.
 
     Junk is added to all the good rows while it lasts. For a higher share, good rows are left out.
 
@@ -73,9 +77,12 @@ class JunkSharePanel(Panel):
 
     def lay_out(self, figure: Figure) -> None:
         self._strip, self._roc = figure.subplots(1, 2, width_ratios=[1.8, 1])
-        lay_out_strip(self._strip, ("good", "other"), "test rows, least typical first", (0, 1))
+        lay_out_strip(self._strip, ("good", "junk"), "rank of the score, lowest first", (0, 1))
+        self._strip.set_title("test rows")
         self._roc.plot([0, 1], [1, 0], ":", color=GREY)
-        self._roc.set(xlabel="others accepted", ylabel="good accepted")
+        self._roc.set(xlabel="share of junk kept", ylabel="share of good kept")
+        key = {"each threshold": {"color": BLUE}, "equal errors": {"color": GREY, "linestyle": ":"}}
+        legend_above(self._roc, key)
 
     def solve(self, junk_share: float, **params: Any) -> SVDD:
         junk_per_good = junk_share / (1 - junk_share)

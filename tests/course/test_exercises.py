@@ -2,7 +2,7 @@
 
 A file in ``wrong_answers`` lists, under `WRONG`, pairs of a phrase and an answer. The phrase is
 from the advice that the answer should get, or None if it should get none. `RIGHT` lists answers
-that differ from the printed one and must pass. A lone function stands for one wrong answer.
+that differ from the printed one and must pass.
 """
 
 import ast
@@ -100,8 +100,6 @@ def answers(check):
     """Return the wrong answers to an exercise, each with its phrase, and the right ones."""
     names = runpy.run_path(Path(__file__).parent / "wrong_answers" / f"lesson{check.lesson}.py")
     key = check.name.partition(".")[2]
-    if "WRONG" not in names:
-        return [(None, names[key])], []
     return names["WRONG"][key], names["RIGHT"][key]
 
 

@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 import oneclass_kit as ok
 from oneclass_kit import experiments
+from oneclass_kit.experiments.repairs_protocol import REPAIRS, detect_with
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +27,26 @@ def test_tables_put_measured_figures_beside_printed_ones(faces):
     assert rates.loc["printed: RPCA"].tolist() == [0.709, 0.763]
     assert list(experiments.detection_rate_table({"scenes": faces}).index) == list(faces.detections)
     assert experiments.window_recall_table({"scenes": faces}).loc["scenes", "150"] == 1
+
+
+def test_all_the_repairs_together_are_the_papers_recipe(faces):
+    repaired = detect_with(faces.windows, REPAIRS)
+    np.testing.assert_allclose([rows[0, :4] for rows in repaired], faces.boxes("RPCA"))
+
+
+def test_with_no_repair_it_is_the_papers_loop_on_plain_hog():
+    windows = ok.vision.window_bags(ok.datasets.face_scenes(8).images, "paper", n_windows=10)
+    pairs = zip(windows.images, windows.windows, strict=True)
+    bags = [
+        ok.vision.hog_windows(image, boxes, (6, 6), 8).reshape(10, -1) for image, boxes in pairs
+    ]
+    chosen = np.zeros(8, int)
+    for _ in range(4):
+        rows = [bag[k] for bag, k in zip(bags, chosen, strict=True)]
+        basis = ok.rpca(rows, 1 / np.sqrt(2 * 8)).components
+        chosen = np.array([ok.l1_regression(basis, bag).errors.argmin() for bag in bags])
+    expected = [boxes[k] for boxes, k in zip(windows.windows, chosen, strict=True)]
+    np.testing.assert_allclose([rows[0, :4] for rows in detect_with(windows, ())], expected)
 
 
 def test_figures_name_each_method(faces):

@@ -1,11 +1,13 @@
+import re
 import sys
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+from oneclass_kit.experiments import frames
 from tools import record_results
-from tools.pages import replace_table
+from tools.pages import as_markdown, replace_table
 
 PAGE = "Intro\n<!-- table: a -->\nBetween\n<!-- table: b -->\nEnd\n"
 
@@ -32,17 +34,29 @@ def test_a_table_without_a_place_is_not_lost(page):
     assert page.read_text().startswith(PAGE) and "| c |" in page.read_text()
 
 
-def test_the_command_writes_an_areas_tables(page, monkeypatch):
+def test_the_command_records_an_areas_tables_for_the_page_and_the_lessons(page, monkeypatch):
     def tables(n_jobs):
-        return {"a": pd.DataFrame({"jobs": [n_jobs, None]}, pd.Index(["x", "y"], name="row"))}
+        rows = pd.MultiIndex.from_tuples([("x, λ", "p"), ("y", "q")], names=["row", "kind"])
+        return {"a": pd.DataFrame({"jobs": [n_jobs + 0.04, None], "count": [1, 2]}, rows)}
 
     monkeypatch.setitem(sys.modules, record_results.AREAS["mil"], SimpleNamespace(tables=tables))
     monkeypatch.setattr(record_results, "has_public_data", lambda: True)
-    record_results.main(["mil", "--page", str(page), "--n-jobs", "3"])
-    assert "a -->\n\n| row | jobs |\n| --- | --- |\n| x | 3.0 |\n| y | - |" in page.read_text()
+    monkeypatch.setattr(record_results, "PAGE", page)
+    for module in (record_results, frames):
+        monkeypatch.setattr(module, "RECORDED", page.parent)
+    record_results.main(["mil", "--n-jobs", "3"])
+    assert "| x, λ | p | 3.0 | 1 |\n| y | q | - | 2 |" in page.read_text("utf-8")
+    pd.testing.assert_frame_equal(frames.recorded("a"), tables(3)["a"].round(1))
 
 
-def test_the_command_refuses_to_run_without_the_public_data(page, monkeypatch):
-    monkeypatch.setenv("ONECLASS_KIT_DATA", str(page.parent))
+def test_the_command_refuses_to_run_without_the_public_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("ONECLASS_KIT_DATA", str(tmp_path))
     with pytest.raises(SystemExit, match="oneclass-kit data"):
-        record_results.main(["--page", str(page)])
+        record_results.main([])
+
+
+def test_the_page_of_results_holds_the_recorded_tables_digit_for_digit():
+    text = record_results.PAGE.read_text("utf-8")
+    shown = dict(re.findall(r"(?s)<!-- table: (\S+) -->\n\n(.*?)\n\n<!-- end of table -->", text))
+    files = [f for f in frames.RECORDED.glob("*.csv") if f.stem not in record_results.ONLY_PLOTTED]
+    assert shown == {file.stem: as_markdown(file) for file in files}

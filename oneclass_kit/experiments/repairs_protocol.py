@@ -1,0 +1,104 @@
+"""Paper 1's discovery as it is written, and what each of the kit's repairs to it buys."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .. import datasets
+from .._boxes import grow, in_pixels
+from ..models.one_class_mil import OneClassMIL, Round
+from ..models.subspace import SubspaceFitter, instance_errors
+from ..models.whitening import unit_rows
+from ..vision.discovery import salient
+from ..vision.discovery.choice import best_of_each_object
+from ..vision.discovery.proposals import window_bags
+from ..vision.discovery.windows import WindowBags
+from ..vision.features.hog import hog_windows
+from .detection_metrics import detection_curve
+from .discovery_protocol import ETHZ_CLASSES
+from .frames import table
+
+REPAIRS = (
+    "relative error",
+    "λ for rank 1",
+    "held-out folds",
+    "margin round the window",
+    "whitened HoG",
+    "saliency appended",
+)
+
+
+class _RawErrorMIL(OneClassMIL):
+    """Algorithm 1 with the paper's error, which is not divided by the instance's size."""
+
+    def _round(
+        self, bags: list[np.ndarray], labels: list[np.ndarray], fitter: SubspaceFitter
+    ) -> Round:
+        step = super()._round(bags, labels, fitter)
+        return replace(step, errors=list(map(_raw, step.errors, bags)))
+
+
+def _raw(relative_errors: np.ndarray, bag: np.ndarray) -> np.ndarray:
+    return relative_errors * np.abs(bag).sum(axis=1)
+
+
+def _bag(windows: WindowBags, index: int, repairs: Collection[str]) -> np.ndarray:
+    """Describe one image's salient windows again, with only these repairs."""
+    finder = windows.finder
+    assert isinstance(finder, salient.SalientFinder)
+    image = salient._read(windows.images, index)
+    boxes = in_pixels(windows.windows[index], image.shape[1::-1] / windows.images.sizes[index])
+    boxes = grow(boxes, salient._CONTEXT if "margin round the window" in repairs else 0)
+    side = salient.WINDOW_SIDE // finder.cell_size
+    hog = hog_windows(image, boxes, (side, side), finder.cell_size).reshape(len(boxes), -1)
+    if "whitened HoG" in repairs:
+        centred = hog.reshape(-1, *finder.mean.shape) - finder.mean
+        white = (finder.across_cells @ centred @ finder.across_channels).reshape(hog.shape)
+        hog = unit_rows(white) * np.sqrt(hog.shape[1]) * hog.any(axis=1, keepdims=True)
+    if "saliency appended" not in repairs:
+        return hog
+    typical_entry = np.sqrt(np.mean(hog**2, axis=1, keepdims=True))
+    return np.hstack([hog, typical_entry * windows.bags[index][:, hog.shape[1] :]])
+
+
+def detect_with(windows: WindowBags, repairs: Collection[str]) -> list[np.ndarray]:
+    """Run paper 1's discovery with some of the repairs, and return each image's detections.
+
+    With none it is the paper as written, on the kit's salient windows. With all it is
+    ``discover(recipe="paper")``.
+    """
+    bags = [_bag(windows, index, repairs) for index in range(len(windows.bags))]
+    papers_lam = 1 / np.sqrt(2 * min(len(bags), bags[0].shape[1]))  # 4.3, for a single object
+    model = (OneClassMIL if "relative error" in repairs else _RawErrorMIL)()
+    model.set_params(**({"max_rank": 1} if "λ for rank 1" in repairs else {"lam": papers_lam}))
+    if "held-out folds" not in repairs:
+        model.set_params(n_folds=1)
+    model.fit(bags, start=[np.arange(len(bag)) == 0 for bag in bags])
+    errors = [instance_errors(model.components_, bag) for bag in bags]
+    if "relative error" not in repairs:
+        errors = list(map(_raw, errors, bags))
+    return list(map(best_of_each_object, windows.windows, map(np.negative, errors)))
+
+
+def repair_table(windows: WindowBags, truth: list[np.ndarray]) -> pd.DataFrame:
+    """Return the AP as the repairs are added in turn, and with each one alone left out."""
+
+    def ap(repairs: Collection[str]) -> float:
+        return detection_curve(detect_with(windows, repairs), truth).average_precision()
+
+    rows = {"as written": {"added in turn": ap(())}}
+    for count, repair in enumerate(REPAIRS, start=1):
+        rows[repair] = {"added in turn": ap(REPAIRS[:count]), "left out": ap({*REPAIRS} - {repair})}
+    return table(rows, "AP, by repair")
+
+
+def tables(n_jobs: int | None = None) -> dict[str, pd.DataFrame]:
+    """Run every variant on both ETHZ classes."""
+    parts = []
+    for name in ETHZ_CLASSES:
+        data = datasets.ethz(name)
+        windows = window_bags(data.images, "paper", n_jobs=n_jobs)
+        parts.append(repair_table(windows, data.boxes).add_prefix(f"{name}, "))
+    return {"ethz-repairs": pd.concat(parts, axis=1)}
