@@ -48,9 +48,9 @@ def _bag(windows: WindowBags, index: int, repairs: Collection[str]) -> np.ndarra
     """Describe one image's salient windows again, with only these repairs."""
     finder = windows.finder
     assert isinstance(finder, salient.SalientFinder)
-    image = salient._read(windows.images, index)
+    image = salient.read_reduced(windows.images, index)
     boxes = in_pixels(windows.windows[index], image.shape[1::-1] / windows.images.sizes[index])
-    boxes = grow(boxes, salient._CONTEXT if "margin round the window" in repairs else 0)
+    boxes = grow(boxes, salient.CONTEXT if "margin round the window" in repairs else 0)
     side = salient.WINDOW_SIDE // finder.cell_size
     hog = hog_windows(image, boxes, (side, side), finder.cell_size).reshape(len(boxes), -1)
     if "whitened HoG" in repairs:

@@ -16,7 +16,7 @@ from .windows import WindowBags
 WINDOW_SIDE = 48  # every window is stretched to a square of this many pixels
 _CELL_SIZES = range(4, 25)
 _READ_SIDE = 640
-_CONTEXT = 0.13  # described around a window, so that the object's outline is inside
+CONTEXT = 0.13  # described around a window, so that the object's outline is inside
 _N_ORDINARY = 2000  # windows from which to learn what any window looks like
 _HOG_PER_SALIENCY = 36  # features of HoG for each one that repeats the window's saliency
 _RIDGE = 0.1  # added to each variance before whitening, as a share of the mean variance
@@ -43,7 +43,7 @@ class SalientFinder:
 
     def bag(self, images: ImageSet, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one image's salient windows, in full-size pixels, and their features."""
-        image = _read(images, index)
+        image = read_reduced(images, index)
         boxes, saliency = np.hsplit(salient_windows(image, self.n_windows), [4])
         cells = _describe(image, boxes, self.cell_size)
         white = self.across_cells @ (cells - self.mean) @ self.across_channels
@@ -85,7 +85,7 @@ def salient_bags(
     return WindowBags(images, windows, bags, finder, distinct)
 
 
-def _read(images: ImageSet, index: int) -> np.ndarray:
+def read_reduced(images: ImageSet, index: int) -> np.ndarray:
     """Read an image reduced, but not so far that a long thin one loses its width."""
     short, long = sorted(images.sizes[index])
     return images.read(index, max(_READ_SIDE, int(WINDOW_SIDE * long / short)))
@@ -93,7 +93,7 @@ def _read(images: ImageSet, index: int) -> np.ndarray:
 
 def _describe(image: np.ndarray, boxes: np.ndarray, cell_size: int) -> np.ndarray:
     side = WINDOW_SIDE // cell_size
-    rows = hog_windows(image, grow(boxes, _CONTEXT), (side, side), cell_size)
+    rows = hog_windows(image, grow(boxes, CONTEXT), (side, side), cell_size)
     return rows.reshape(len(boxes), side * side, N_CHANNELS)
 
 
@@ -103,7 +103,7 @@ def _ordinary_windows(images: ImageSet, cell_size: int, n_jobs: int | None) -> n
     everywhere = sliding_windows(200, 200) / 200
 
     def describe(turn: int) -> np.ndarray:
-        image = _read(images, sampled[turn])
+        image = read_reduced(images, sampled[turn])
         boxes = np.random.default_rng(turn).choice(everywhere, _N_ORDINARY // len(sampled))
         return _describe(image, in_pixels(boxes, image.shape[1::-1]), cell_size)
 
