@@ -30,7 +30,7 @@ data: $(VENV)/.has-base ## Download the public data sets
 bench: $(VENV)/.has-bench ## Time the kit against its peers
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-experiments: $(VENV)/.has-bench ## Run the full protocols, and rewrite docs/results.md's tables
+experiments: $(VENV)/.has-bench ## Run the full protocols, and record their tables
 	$(BIN)/python -m tools.record_results $(ARGS)
 
 outputs: $(VENV)/.has-base ## Rerun the lessons on built-in data, and store their outputs
