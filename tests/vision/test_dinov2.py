@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 from scipy import special, stats
+from threadpoolctl import threadpool_limits
 
 import oneclass_kit as ok
 from oneclass_kit.models.whitening import unit_rows
@@ -84,6 +85,16 @@ def test_every_backend_agrees_with_transformers(size):
         np.testing.assert_allclose(found, expected, atol=5e-3)
     cosines = np.sum(unit_rows(dinov2.tokens(pixels)) * unit_rows(expected), axis=1)
     assert cosines[0] > 0.99 and cosines.mean() > 0.995
+
+
+@pytest.mark.deep
+def test_vectors_do_not_depend_on_the_threads_or_on_the_tokens_left_unfinished():
+    pixels, found = dinov2.resized(PHOTO, 224, 224), []
+    for limit in (1, 2):
+        with threadpool_limits(limit):
+            found.append(dinov2.tokens(pixels)[0])
+    np.testing.assert_allclose(*found, atol=1e-3)
+    assert (unit_rows(dinov2.image_vectors([pixels])) @ unit_rows(np.array(found)).T > 0.999).all()
 
 
 @pytest.mark.deep

@@ -53,10 +53,12 @@ def learn_heat(
     axes = principal_axes(patches[drawn] - centre, N_AXES)[1].T
     points = unit_rows(patches @ axes - centre @ axes)
 
+    probes = np.ascontiguousarray(points[drawn].T)
+
     def preference(image: int, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
         """How much better each probe from another image matches inside than outside."""
-        matches = points[owner == image] @ points[drawn].T
-        best = [matches[part.ravel()].max(axis=0, initial=0) for part in (inside, outside)]
+        own = points[owner == image]
+        best = [(own[part.ravel()] @ probes).max(axis=0, initial=0) for part in (inside, outside)]
         return (best[0] - best[1]) * (owner[drawn] != image)
 
     borders = [~ndimage.binary_erosion(np.ones(grid.shape[:2])) for grid in grids]
@@ -64,7 +66,7 @@ def learn_heat(
         inside = {i: _covered(grids[i].shape[:2], box) for i, box in hints.items()}
         votes = {i: preference(i, part, ~part) for i, part in inside.items()}
     else:
-        votes = {i: preference(i, np.ones_like(border), border) for i, border in enumerate(borders)}
+        votes = {i: preference(i, ~border, border).clip(0) for i, border in enumerate(borders)}
     shown = np.ones(len(grids), bool)
     for turn in range(N_ROUNDS):
         target = np.mean([vote for i, vote in votes.items() if shown[i]], axis=0)

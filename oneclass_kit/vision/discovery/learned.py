@@ -64,10 +64,10 @@ class RegionFinder:
         windows, bag = self.describe(View.read(images, index, self.model))
         return in_pixels(windows, images.sizes[index]), bag
 
-    def describe(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+    def describe(self, view: View, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Do the same for a view, in shares of its sides. A window's last feature is its peak."""
         heat = self.heat(view.patches)
-        windows, peaks = warm_regions(heat, view.edges, self.levels)
+        windows, peaks = warm_regions(heat, view.edges, self.levels, most)
         warmth = np.clip((heat - 0.2) / 0.5, 0, 1)[:, :, None]
         cells = np.dstack([warmth, (view.patches - self.centre) @ self.parts * warmth])
         reach = max(heat.shape) // GRID + 1  # beyond the image, all is cold
@@ -108,16 +108,17 @@ def region_bags(
     sizes = images.sizes
     views = parallel_map(lambda i: View.read(images, i, model), teachers, n_jobs, "DINOv2")
     given = {teachers.tolist().index(i): in_shares(box, sizes[i]) for i, box in hints.items()}
-    finder, shown = _learn(model, views, {}, rng)
+    finder, shown, described = _learn(model, views, {}, rng)
     if given:
         # All the images teach more views than a hint does, so their lesson stands if it agrees.
         if not _agrees(finder, views, given):
-            finder, shown = _learn(model, views, given, rng)
+            finder, shown, _ = _learn(model, views, given, rng)
         finder = _with_extent(finder, views, given)
     known = dict(zip(teachers, views, strict=True))
+    ready = {} if given else dict(zip(teachers[shown], described, strict=True))
 
     def ranked(i: int) -> tuple[np.ndarray, np.ndarray]:
-        windows, bag = finder.describe(known.get(i) or View.read(images, i, model))
+        windows, bag = ready.get(i) or finder.describe(known.get(i) or View.read(images, i, model))
         order = np.argsort(-finder.judge(bag, finder.examples), kind="stable")
         return in_pixels(windows[order], sizes[i]), bag[order]
 
@@ -131,8 +132,8 @@ def region_bags(
 
 def _learn(
     model: str | None, views: list[View], hints: dict[int, np.ndarray], rng: np.random.Generator
-) -> tuple[RegionFinder, np.ndarray]:
-    """Return a finder, and whether each view shows its object."""
+) -> tuple[RegionFinder, np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
+    """Return a finder, whether each view shows its object, and the windows of those that do."""
     heat, shown = learn_heat([view.patches for view in views], hints, rng)
     teachers = [views[k] for k in np.flatnonzero(shown)]
     warm = [_warm_patches(heat, view) for view in teachers]
@@ -149,7 +150,8 @@ def _learn(
     by_distance = sorted(LEVELS, key=lambda level: abs(level - start))
     highest = start + REACH if hints else np.inf
     finder = replace(finder, levels=tuple(x for x in by_distance if start - REACH < x < highest))
-    return _with_examples(finder, [finder.describe(view) for view in teachers]), shown
+    described = [finder.describe(view) for view in teachers]
+    return _with_examples(finder, described), shown, described
 
 
 def _start_level(finder: RegionFinder, views: list[View]) -> float:
@@ -157,7 +159,9 @@ def _start_level(finder: RegionFinder, views: list[View]) -> float:
     likeness = []
     for level in START_LEVELS:
         cutter = replace(finder, levels=(level,))
-        layouts = np.array([cutter.cells(cutter.describe(view)[1][0])[:, :, 1:] for view in views])
+        layouts = np.array(
+            [cutter.cells(cutter.describe(view, 1)[1][0])[:, :, 1:] for view in views]
+        )
         vectors = unit_rows(layouts.reshape(len(views), -1))
         likeness.append(np.sort(vectors @ vectors.T)[:, -N_NEIGHBOURS - 1 : -1].mean())
     return START_LEVELS[np.argmax(np.array(likeness) >= 0.9 * max(likeness))]

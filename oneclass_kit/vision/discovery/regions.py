@@ -1,5 +1,8 @@
 """Windows round the warm regions of a heat map."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
@@ -23,9 +26,9 @@ def edge_energy(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def warm_regions(
-    heat: np.ndarray, edges: np.ndarray, levels: tuple[float, ...]
+    heat: np.ndarray, edges: np.ndarray, levels: tuple[float, ...], most: int | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Box the heaviest regions above each level in turn. There is always one.
+    """Box the heaviest regions above each level in turn, up to `most`. There is always one.
 
     Returns
     -------
@@ -34,8 +37,16 @@ def warm_regions(
     peaks : ndarray of shape (n,)
         The heat that two patches' worth of each region reach.
     """
+    found, peaks = zip(*islice(_regions(heat, edges, levels), most), strict=True)
+    boxes = in_shares(grow(np.array(found), 2 * TAIL), edges.shape[::-1]).clip(0, 1)
+    kept = suppress(boxes, -np.arange(len(boxes)), SAME_WINDOW)
+    return boxes[kept], np.array(peaks)[kept]
+
+
+def _regions(
+    heat: np.ndarray, edges: np.ndarray, levels: tuple[float, ...]
+) -> Iterator[tuple[np.ndarray, float]]:
     fine = resample(heat[None], np.array([0.0, 0.0, *heat.shape[::-1]]), *edges.shape)[0]
-    found, peaks = [], []
     for level in levels:
         excess = fine - min(level, fine.max() - 0.05)
         labels, _ = ndimage.label(excess > 0)
@@ -43,11 +54,8 @@ def warm_regions(
         for label in np.argsort(-np.bincount(labels.ravel(), excess.ravel())[1:])[:N_REGIONS]:
             y, x = places[label]
             for piece in _pieces(labels[y, x] == label + 1, excess[y, x]):
-                found.append(_frame(piece * edges[y, x]) + [x.start, y.start] * 2)
-                peaks.append(np.sort(fine[y, x][piece])[-2 * FINE**2 :][0])
-    boxes = in_shares(grow(np.array(found), 2 * TAIL), fine.shape[::-1]).clip(0, 1)
-    kept = suppress(boxes, -np.arange(len(boxes)), SAME_WINDOW)
-    return boxes[kept], np.array(peaks)[kept]
+                box = _frame(piece * edges[y, x]) + [x.start, y.start] * 2
+                yield box, np.sort(fine[y, x][piece])[-2 * FINE**2 :][0]
 
 
 def _pieces(region: np.ndarray, excess: np.ndarray, n_cuts: int = 3) -> list[np.ndarray]:
@@ -58,10 +66,11 @@ def _pieces(region: np.ndarray, excess: np.ndarray, n_cuts: int = 3) -> list[np.
         widest_before = np.maximum.accumulate(width)
         widest_after = np.maximum.accumulate(width[::-1])[::-1]
         dip = (np.minimum(widest_before, widest_after) - width) / width.max()
-        waists.append((dip.max(), np.expand_dims(np.arange(len(dip)) < dip.argmax(), axis)))
-    depth, before = max(waists, key=lambda waist: waist[0])
+        waists.append((dip.max(), np.arange(len(dip)) < dip.argmax(), axis))
+    depth, before, axis = max(waists, key=lambda waist: waist[0])
     if depth < WAIST or n_cuts == 0:
         return [region]
+    before = np.expand_dims(before, axis)
     halves = sorted([region & before, region & ~before], key=lambda half: -mass[half].sum())
     pieces = [piece for half in halves for piece in _pieces(half, excess, n_cuts - 1)]
     return pieces if depth > GAP else [region, *pieces]
@@ -71,6 +80,6 @@ def _frame(edges: np.ndarray) -> np.ndarray:
     """Box most of a region's edges. Heat spills over plain surroundings, and edges do not."""
     ends = []
     for profile in (edges.sum(axis=0), edges.sum(axis=1)):
-        running = np.r_[0, profile.cumsum(dtype=float)]
+        running = np.concatenate([[0], profile.cumsum(dtype=float)])
         ends.append(np.interp([TAIL, 1 - TAIL], running / running[-1], np.arange(len(running))))
     return np.transpose(ends).ravel()

@@ -29,13 +29,12 @@ class Floats:
 
     def attend(self, x: Tensor) -> Tensor:
         """Average the values by the softmax of queries times keys, which `x` holds side by side."""
-        heads = x.reshape(len(x), 3, -1, HEAD).transpose(2, 1, 0, 3).copy()
-        return np.hstack([self._head(*head) for head in heads])
-
-    def _head(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        odds = queries @ keys.T
-        totals = transformer_steps.exponentiate(odds, len(keys))
-        return odds @ values / totals
+        heads = []
+        for queries, keys, values in x.reshape(len(x), 3, -1, HEAD).transpose(2, 1, 0, 3):
+            odds = queries @ keys.T
+            totals = transformer_steps.exponentiate(odds, len(keys))
+            heads.append(odds @ values / totals)
+        return np.hstack(heads)
 
 
 class Bytes(Floats):
@@ -43,15 +42,18 @@ class Bytes(Floats):
 
     def linear(self, weight: np.ndarray, bias: np.ndarray) -> Layer:
         rounded = byte_products.packed(np.ascontiguousarray(weight.T))
+        unit = np.abs(weight).max(axis=1).clip(1e-30) / 32767
+        finer = np.rint(weight / unit[:, None]).astype(np.int16, order="C")  # half as much to read
 
         def layer(x: Tensor) -> Tensor:
             centre = byte_products.usual(x)
-            return byte_products.product(x, centre, rounded, weight @ centre + bias)
+            common = byte_products.times(finer, centre) * unit + bias
+            return byte_products.product(x, centre, rounded, common)
 
         return layer
 
-    def _head(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        return byte_products.attend(queries, keys, values)
+    def attend(self, x: Tensor) -> Tensor:
+        return byte_products.attend(x.reshape(len(x), 3, -1, HEAD)).reshape(len(x), -1)
 
 
 class Torch(Floats):

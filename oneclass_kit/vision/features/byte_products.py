@@ -99,34 +99,44 @@ def product(x: np.ndarray, centre: np.ndarray, right: np.ndarray, offset: np.nda
 
 
 @jit(fastmath=True)
-def attend(queries: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return ``softmax(queries @ keys.T) @ values``, a few rows at a time."""
-    count, usual_query, usual_key, usual_value = (
-        len(keys),
-        usual(queries),
-        usual(keys),
-        usual(values),
-    )
-    columns = np.zeros((keys.shape[1], count + -count % CHUNK), F32)
-    shared, nothing = np.zeros_like(columns[0]), np.zeros_like(columns[0])
-    for j in range(count):
-        for k in range(len(columns)):
-            columns[k, j] = keys[j, k] - usual_key[k]  # which no softmax notices
-    for k in range(len(columns)):
-        for j in range(count):
-            shared[j] += usual_query[k] * columns[k, j]
-    out = np.empty_like(values)
-    for i in range(count):
-        for k in range(len(usual_value)):
-            out[i, k] = values[i, k] - usual_value[k]
-    packed_keys, packed_values = packed(columns), packed(out)
-    for top in range(0, count, 32):
-        odds = product(queries[top : top + 32], usual_query, packed_keys, shared)
-        totals = exponentiate(odds, count)
-        sums = product(odds, nothing, packed_values, nothing[: len(usual_value)])
-        for i in range(len(sums)):
-            for k in range(len(usual_value)):
-                out[top + i, k] = sums[i, k] / totals[i, 0] + usual_value[k]
+def attend(x: np.ndarray) -> np.ndarray:
+    """Return ``softmax(queries @ keys.T) @ values``, for `x` of shape (n, 3, n_heads, width)."""
+    count, _, n_heads, width = x.shape
+    out, centres = np.empty_like(x[:, 0]), usual(x.reshape(count, -1)).reshape(x.shape[1:])
+    queries, values = np.empty((count, width), F32), np.empty((count, width), F32)
+    keys = np.zeros((width, count + -count % CHUNK), F32)
+    nothing = np.zeros_like(keys[0])
+    for head in range(n_heads):
+        for i in range(count):
+            for k in range(width):
+                queries[i, k] = x[i, 0, head, k]
+                values[i, k] = x[i, 2, head, k] - centres[2, head, k]
+            for k in range(width):
+                keys[k, i] = x[i, 1, head, k] - centres[1, head, k]  # which no softmax notices
+        shared = nothing.copy()
+        for k in range(width):
+            for j in range(count):
+                shared[j] += centres[0, head, k] * keys[k, j]
+        packed_keys, packed_values = packed(keys), packed(values)
+        for top in range(0, count, 32):  # rows whose odds stay in the processor's cache
+            odds = product(queries[top : top + 32], centres[0, head], packed_keys, shared)
+            totals = exponentiate(odds, count)
+            sums = product(odds, nothing, packed_values, nothing[:width])
+            for i in range(len(sums)):
+                for k in range(width):
+                    out[top + i, head, k] = sums[i, k] / totals[i, 0] + centres[2, head, k]
+    return out
+
+
+@jit
+def times(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """Return ``matrix @ vector`` for a matrix of integers, without converting it first."""
+    out = np.empty(len(matrix), F32)
+    for i in range(len(matrix)):
+        total = F32(0)
+        for j in range(len(vector)):
+            total += F32(matrix[i, j]) * vector[j]
+        out[i] = total
     return out
 
 

@@ -44,7 +44,7 @@ def image_vectors(images: Sequence[np.ndarray], model: PathLike | None = None) -
     network = load(model)
 
     def vector(index: int) -> np.ndarray:
-        return network.tokens(resized(images[index], _SIDE, _SIDE))[0].copy()
+        return network.tokens(resized(images[index], _SIDE, _SIDE), 1)[0]
 
     vectors = parallel_map(vector, range(len(images)), description="DINOv2")
     return np.reshape(vectors, (len(images), network.width))

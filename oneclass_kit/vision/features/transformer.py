@@ -23,36 +23,43 @@ class Transformer:
         filters = weights["embeddings.patch_embeddings.projection.weight"]
         self.width = len(filters)
         scaled = filters.transpose(0, 2, 3, 1) / _STD
-        self._filters = backend.put(scaled.reshape(self.width, -1).T / 255)
+        self._filters = scaled.reshape(self.width, -1).T.astype(float) / 255
         bias = weights["embeddings.patch_embeddings.projection.bias"]
-        self._bias = bias - (scaled @ _MEAN).sum(axis=(1, 2))
+        self._bias = bias - (scaled * _MEAN).sum(axis=(1, 2, 3))
         places = weights["embeddings.position_embeddings"][0]
         side = round(len(places[1:]) ** 0.5)
-        self._places = places[1:].reshape(side, side, -1)
+        self._places = places[1:].reshape(side, side, -1).astype(float)
         self._first_token = weights["embeddings.cls_token"][0] + places[:1]
         self._gain, self._offset = weights["layernorm.weight"], weights["layernorm.bias"]
 
-    def tokens(self, pixels: np.ndarray) -> np.ndarray:
+    def tokens(self, pixels: np.ndarray, count: int | None = None) -> np.ndarray:
         """Describe an RGB image of uint8, of shape (height, width, 3), in whole patches.
 
         The result has shape (1 + n_patches, 384): the class token, then the patches by rows.
+        With a `count`, only so many of them are finished.
         """
         on = self.backend
         x = on.put(self._embedded(pixels))
-        for project, mix, widen, narrow in self._blocks:
-            x += mix(on.attend(project(on.standardise(x))))
+        for block in self._blocks:
+            project, mix, widen, narrow = block
+            wanted = slice(count if block is self._blocks[-1] else None)
+            x = x[wanted] + mix(on.attend(project(on.standardise(x)))[wanted])
             x += narrow(on.gelu(widen(on.standardise(x))))
         return on.get(on.standardise(x)) * self._gain + self._offset
 
     def _embedded(self, pixels: np.ndarray) -> np.ndarray:
-        """Turn each patch into a vector that also tells its place, after the image's own token."""
+        """Turn each patch into a vector that also tells its place, after the image's own token.
+
+        This is in double precision. The last bit of a single depends on the number of threads,
+        and rounding to bytes would magnify that.
+        """
         rows, columns = len(pixels) // PATCH, pixels.shape[1] // PATCH
         cut = pixels.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
-        vectors = self.backend.get(self.backend.put(cut.astype(np.float32)) @ self._filters)
+        vectors = cut.astype(float) @ self._filters
         side = len(self._places)
         by_row = (_cubic(rows, side) @ self._places.reshape(side, -1)).reshape(rows, side, -1)
         vectors += (_cubic(columns, side) @ by_row).reshape(-1, self.width) + self._bias
-        return np.concatenate([self._first_token, vectors])
+        return np.concatenate([self._first_token, vectors], dtype=np.float32)
 
 
 def _layers(block: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -63,7 +70,10 @@ def _layers(block: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, np.ndarra
     ) -> tuple[np.ndarray, np.ndarray]:
         weight, bias = block[f"{name}.weight"], block[f"{name}.bias"]
         if norm:
-            weight, bias = weight * block[f"{norm}.weight"], bias + weight @ block[f"{norm}.bias"]
+            weight, bias = (
+                weight * block[f"{norm}.weight"],
+                bias + (weight * block[f"{norm}.bias"]).sum(axis=1),
+            )
         return (weight.T * gain).T, bias * gain
 
     gains = {"query": HEAD**-0.5, "key": 1.0, "value": 1.0}
@@ -84,4 +94,4 @@ def _cubic(n_out: int, n_in: int) -> np.ndarray:
     d = np.abs(taps - centres[:, None])
     shares = np.where(d <= 1, (1.25 * d - 2.25) * d * d + 1, -0.75 * (d - 1) * (d - 2) ** 2)
     sources = np.eye(n_in)[taps.clip(0, n_in - 1).astype(int)]
-    return np.einsum("ot,oti->oi", shares, sources).astype(np.float32)
+    return np.einsum("ot,oti->oi", shares, sources)
