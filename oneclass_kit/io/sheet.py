@@ -121,7 +121,7 @@ class Sheet:
 
     def matrix(self, positions: list[int], allow_missing: bool = False) -> np.ndarray:
         """Return columns of numbers, or name the first cell that holds none."""
-        data = np.empty((len(self.cells), len(positions)))
+        data = np.empty((len(self.cells), len(positions)), order="F")
         for at, position in enumerate(positions):
             data[:, at] = values = self.numerals(position)[0]
             if (is_bad := ~np.isfinite(values) & ~(allow_missing & self.missing(position))).any():

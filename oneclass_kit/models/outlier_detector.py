@@ -121,9 +121,8 @@ class OutlierDetector(OutlierMixin, BaseEstimator):
         rarities = [
             _rarity(levels, self.counts_[name]) for name, levels in _categories(table).items()
         ]
-        features = np.column_stack([measured, *rarities])
-        _fill(features[:, : measured.shape[1]], self.donors_)
-        return features
+        _fill(measured, self.donors_)
+        return np.column_stack([measured, *rarities])
 
 
 def _categories(table: Table) -> dict[str, pd.Series]:

@@ -28,12 +28,12 @@ def median_and_unit(column: np.ndarray) -> tuple[float, float]:
     It comes from the mean deviation, after capping the deviations. The cap is set by the
     *different* ones, so that neither a column of mostly zeros nor a repeated sentinel decides it.
     """
-    values = np.sort(column)
-    values = values[: np.searchsorted(values, np.nan)]
+    values = column[~np.isnan(column)].astype(float, copy=False)
     if not len(values):  # nothing is known of it, so no value is remarkable
         return 0.0, np.inf
-    median = float(sorted_median(values))
-    deviations = np.sort(np.abs(values - median))
+    median = float(median_in_place(values))
+    deviations = np.abs(values - median, out=values)
+    deviations.sort()
     different = deviations[deviations > 1e-12 * abs(median)]  # by more than rounding
     different = different[np.diff(different, prepend=0) > 1e-9 * different]
     if not len(different):  # constant so far: any change in a new row is remarkable
@@ -42,7 +42,8 @@ def median_and_unit(column: np.ndarray) -> tuple[float, float]:
     return median, float(capped.mean() / _MEAN_DEVIATION)
 
 
-def sorted_median(values: np.ndarray) -> np.ndarray:
-    """Return the median along a sorted last axis. Sorting is several times faster than NumPy's."""
+def median_in_place(values: np.ndarray) -> np.ndarray:
+    """Return the median along the last axis, which is reordered, in a fifth of NumPy's time."""
     count = values.shape[-1]
-    return (values[..., (count - 1) // 2] + values[..., count // 2]) / 2
+    values.partition(count // 2)
+    return (values[..., : (count + 1) // 2].max(axis=-1) + values[..., count // 2]) / 2

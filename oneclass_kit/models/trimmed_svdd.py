@@ -12,7 +12,7 @@ from .._checks import check_nu, check_positive
 from ..solvers._fast.soft_nearest import FEW_COLUMNS, soft_minimum, soft_nearest
 from ..solvers.kernels import Distances
 from .cuts import cut_at_share, cut_short_of, far_share
-from .scaling import sorted_median
+from .scaling import median_in_place
 from .svdd import SVDD
 from .svdd_input import kernel_rows
 
@@ -149,10 +149,10 @@ def trim(distances: np.ndarray, share: float) -> np.ndarray:
     minority would outvote a varied majority. The core shrinks from the whole set in a few rounds.
     """
     n = len(distances)
-    to_others = distances + np.diag(sorted_median(np.sort(distances)))  # 0 is no evidence
+    to_others = distances + np.diag(median_in_place(distances.copy()))  # 0 is no evidence
     core = np.arange(n)
     for target in np.maximum(np.linspace(1, 2 * share - 1, _ROUNDS + 1)[1:], share):
-        medians = sorted_median(np.sort(to_others.take(core, axis=1)))
+        medians = median_in_place(to_others.take(core, axis=1))
         core = np.argsort(medians, kind="stable")[: max(MIN_SAMPLES, round(target * n))]
     return np.sort(core)
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from .._checks import Seed, as_seed, check_counts
+from ..solvers._fast.held_out import held_out_products
 from .bag_classifier import BagClassifier
 from .bags import Bags, batches, check_new_bags, draw_instances, softmax_by_bag, split_like
 from .instance_views import InstanceViews, Rarity
@@ -107,12 +107,9 @@ def _run(
     weights, intercept = np.repeat(start, [len(tables), oddness.shape[1]]).astype(float), 0.0
     for done in range(_ROUNDS):
         contrast = chances * positive[bag_of] - even * positive.mean()
-        by_bag = csr_array((contrast, np.arange(len(bag_of)), bounds))
-        parts = [by_bag @ table for table in tables]  # each bag's part in the direction
-        held_out = [
-            np.einsum("ij,ij->i", table, (part.sum(axis=0) - part)[bag_of])
-            for table, part in zip(tables, parts, strict=True)
-        ]
+        directions, held_out = zip(
+            *(held_out_products(table, contrast, bounds) for table in tables), strict=True
+        )
         clues = np.column_stack([*held_out, oddness])
         mean, deviation = clues.mean(axis=0), _deviation(clues)
         clues = (clues - mean) / deviation
@@ -124,9 +121,8 @@ def _run(
         ranked = scores[np.lexsort((-scores, bag_of))]
         last_place = ranked[bounds[:-1] + sizes.clip(max=rho) - 1]  # the best `rho` count alike
         chances = softmax_by_bag(np.minimum(scores, last_place[bag_of]), sizes)[0]
-    directions = [part.sum(axis=0) for part in parts]
     weights = weights / deviation  # for clues as they come
-    return _Run(loss, scores, directions, weights, intercept - mean @ weights)
+    return _Run(loss, scores, list(directions), weights, intercept - mean @ weights)
 
 
 def _weigh(
