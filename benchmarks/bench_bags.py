@@ -1,14 +1,16 @@
-"""Time and peak memory on many bags, at a usual size and at ten times it. Needs Linux's /proc."""
+"""Bags: a race, and time and memory at a usual size and ten times it. Needs Linux's /proc."""
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from fresh_process import printed_by
 from harness import Budget, Case
 
 import oneclass_kit as ok
 from oneclass_kit.io import BagSet
+from oneclass_kit.models.baselines.mil import MIGraph
 
 PEAK = """
 import re, bench_bags
@@ -41,7 +43,59 @@ WORK = {
 }
 
 
+def race(name, data):
+    """Fit to nine tenths of the bags, and classify the rest, for each of three such splits."""
+    labels, folds = np.asarray(data.labels), np.arange(len(data.bags)) % 10
+
+    def accuracy(model):
+        right = []
+        for fold in range(3):
+            training, test = (
+                [data.bags[i] for i in np.flatnonzero(part)]
+                for part in (folds != fold, folds == fold)
+            )
+            model.fit(training, labels[folds != fold])
+            right.append(model.score(test, labels[folds == fold]))
+        return np.mean(right)
+
+    def check(ours, theirs):
+        return f"{ours:.0%} right, peer {theirs:.0%}"
+
+    peers = {"our miGraph": partial(accuracy, MIGraph())}
+    work = f"MILClassifier, three folds of {name}"
+    return Case(work, partial(accuracy, ok.MILClassifier()), peers, 2, check)
+
+
+def float_ids(count):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(4 * count, 10))).add_prefix("x")
+    return table.assign(bag=np.repeat(np.arange(count), 4) + 0.5)
+
+
+def refuse(call, data):
+    try:
+        call(data)
+    except ValueError:
+        return
+    raise AssertionError("The limit is gone. Measure this size instead.")
+
+
 def cases():
+    yield race("Musk1", ok.datasets.musk1())
+    if ok.datasets.has_public_data():
+        yield race("Elephant", ok.datasets.mil_benchmark("Elephant"))
+    for count in (1000, 10_000):
+        yield Case(
+            f"load_bags, {count:,} bags whose ids are floats",
+            partial(ok.load_bags, float_ids(count)),
+        )
+    yield Case(
+        "find_instances refuses 70,000 bags",
+        partial(refuse, ok.find_instances, shifted_bags(70_000)),
+    )
+    clip = np.broadcast_to(np.uint8(0), (500, 1080, 1920))
+    yield Case(
+        "split_low_rank refuses 500 frames of 1080x1920", partial(refuse, ok.split_low_rank, clip)
+    )
     for (work, call), most in zip(WORK.items(), (10_000, 13_000, 13_000), strict=True):
         for count in (most // 10, most):
             yield Case(f"{work}, {count:,} bags", partial(call, shifted_bags(count)))

@@ -1,10 +1,5 @@
-"""Robust PCA on planted matrices, and to the optimum on real data.
+"""Robust PCA on planted matrices and HoG, and the whole of `split_low_rank` on a video."""
 
-The video is taken at half size, since the peer needs over a minute for the whole of it.
-Set FULL_VIDEO=1 for the whole.
-"""
-
-import os
 from functools import partial
 
 import numpy as np
@@ -32,24 +27,34 @@ def planted_case(m, n, rank, tol):
         return note
 
     work = f"RPCA, planted, {m}x{n}, rank {rank}, `tol={tol:g}`"
-    return Case(work, partial(ok.rpca, X, tol=tol), {"pyrpca": peer(X)}, 8, check)
+    return Case(work, partial(ok.rpca, X, tol=tol), {"pyrpca": peer(X)}, 20, check)
 
 
-def real_case(name, X, tol):
-    """The peer stops short of the optimum unless its penalty grows slowly."""
-
+def no_worse_objective(X, slack):
     def objective(L):
         return norm(L, "nuc") + max(X.shape) ** -0.5 * abs(X - L).sum()
 
     def check(ours, theirs):
-        excess = objective(ours.low_rank) / objective(theirs[0]) - 1
+        excess = objective(ours.low_rank.reshape(X.shape)) / objective(theirs[0]) - 1
         note = f"objective {excess:+.0e} from the peer's"
-        assert excess < 1e-6, note
+        assert excess <= slack, note
         return note
 
-    work = f"RPCA, {name}, {len(X)}x{X.shape[1]}, `tol={tol:g}`"
+    return check
+
+
+def optimum_case(name, X):
+    """The peer stops short of the optimum unless its penalty grows slowly."""
+    work = f"RPCA, {name}, {len(X)}x{X.shape[1]}"
     peers = {"pyrpca, `rho=1.1`": peer(X, rho=1.1)}
-    return Case(work, partial(ok.rpca, X, tol=tol), peers, 3, check)
+    return Case(work, partial(ok.rpca, X), peers, 3, no_worse_objective(X, 1e-6))
+
+
+def video_case(frames):
+    X = frames.reshape(len(frames), -1).astype(float)
+    work = "`split_low_rank`, {} frames of {}x{} of a shop".format(*frames.shape)
+    ours = partial(ok.split_low_rank, frames)
+    return Case(work, ours, {"pyrpca": peer(X)}, 3, no_worse_objective(X, 0))
 
 
 def logo_features():
@@ -65,9 +70,8 @@ def cases():
     yield planted_case(200, 20800, 10, 1e-4)
     if not ok.datasets.has_public_data():
         return
-    yield real_case("HoG of apple logos", logo_features(), 1e-5)
+    yield optimum_case("HoG of apple logos", logo_features())
     video = ok.datasets.data_folder() / "video" / "shop.npz"
     if video.exists():
-        step = 1 if os.environ.get("FULL_VIDEO") else 2
-        frames = np.load(video)["frames"][:, ::step, ::step]
-        yield real_case("shop video", frames.reshape(len(frames), -1) / 255, 3e-5)
+        for count in (60, 157):
+            yield video_case(np.load(video)["frames"][:count])

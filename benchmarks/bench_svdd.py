@@ -34,7 +34,7 @@ def compared(ours, theirs):
     return f"objective within {excess:.0e}" if excess > 0 else "objective no worse"
 
 
-def grid_case(name, X, kernel, distances, target):
+def grid_case(name, X, kernel, distances):
     D = distances(X)
     sigma2s = np.median(D) * np.geomspace(0.1, 10, 30)
 
@@ -54,7 +54,7 @@ def grid_case(name, X, kernel, distances, target):
 
     work = f"SVDD, 10 ν by 30 σ², n = {len(X):,}, {name}"
     ours = partial(ok.svdd_path, X, NUS, sigma2s, kernel)
-    return Case(work, ours, {"OneClassSVM, precomputed": peer}, target, check)
+    return Case(work, ours, {"OneClassSVM, precomputed": peer}, 20, check)
 
 
 def fit_case(n, n_features, nu, width):
@@ -75,9 +75,9 @@ def fit_case(n, n_features, nu, width):
 
 def cases():
     squared = partial(euclidean_distances, squared=True)
-    for n, target in ((120, 25), (2000, 6)):
-        yield grid_case("RBF, d = 20", clusters(n, 20), "rbf", squared, target)
-        yield grid_case("χ², 1000 bins", histograms(n, 300), "chi2", ok.chi2_distance, target)
+    for n in (120, 2000):
+        yield grid_case("RBF, d = 20", clusters(n, 20), "rbf", squared)
+        yield grid_case("χ², 1000 bins", histograms(n, 300), "chi2", ok.chi2_distance)
     for n in (2000, 20_000):
         yield fit_case(n, 2, 0.1, 1)
         yield fit_case(n, 20, 0.1, 1)
