@@ -1,6 +1,5 @@
-"""What a lesson's kernel does for the book: each picture that it shows becomes HTML."""
+"""What a lesson's kernel does for the book: it describes figures, and records panels."""
 
-import base64
 import functools
 import inspect
 import json
@@ -25,11 +24,20 @@ def install(root: str) -> None:
     formatter = get_ipython().display_formatter.mimebundle_formatter
     formatter.for_type(Figure, lambda figure: {ALT: describe(figure)})
     formatter.for_type(ok.widgets.Panel, lambda panel: _recorded(panel, Path(root)))
+    formatter.for_type(ok.widgets.Workbench, lambda bench: _of_workbench(bench, Path(root)))
     ok.plots.gallery = galleries.gallery = _labelling(galleries.gallery)
 
 
+def _of_workbench(bench: ok.widgets.Workbench, root: Path) -> dict[str, str]:
+    try:
+        panel = bench.panel
+    except ValueError:  # no job is open
+        return {REPLAY: "<p><i>In Jupyter, a form here opens your own files.</i></p>"}
+    return _recorded(panel, root)
+
+
 def _recorded(panel: ok.widgets.Panel, root: Path) -> dict[str, str]:
-    still = panel._repr_mimebundle_()["image/png"]
+    still = pictures.store(pictures.opened(panel.still), root)
     figures = (getattr(part, "figure", None) for part in vars(panel).values())
     words = [inspect.getdoc(panel).splitlines()[0].rstrip(".")]
     words += [describe(figure) for figure in figures if isinstance(figure, Figure)][:1]
@@ -37,7 +45,7 @@ def _recorded(panel: ok.widgets.Panel, root: Path) -> dict[str, str]:
     with warnings.catch_warnings(action="ignore"):  # a frame has its own, in its status
         recording = record(panel, root) | {"alt": alt}
     data = json.dumps(recording, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    image = pictures.tag(pictures.store(pictures.opened(base64.b64decode(still)), root), alt)
+    image = pictures.tag(still, alt)
     script = f'<script type="application/json">{data}</script>'
     return {REPLAY: f'<div class="ok-replay">{image}{script}</div>', "text/plain": repr(panel)}
 

@@ -74,7 +74,9 @@ def plan(costs: Mapping[str, Cost], seconds: float, size: int) -> dict[str, int]
 class _Recorder:
     def __init__(self, panel: Panel, root: Path) -> None:
         self.panel, self.root = panel, root
-        self.controls = {name: c for name, c in panel.controls.items() if _kind(c)}
+        self.controls = {
+            name: c for name, c in panel.controls.items() if _kind(c) and c.layout.display != "none"
+        }
         self.start = {name: control.value for name, control in self.controls.items()}
         began = time.process_time()
         self.ruled = set(panel.rule() if panel.rule_label else ())
@@ -107,8 +109,12 @@ class _Recorder:
             ],
             "tree": tree,
             "rule": panel.rule_label,
-            "map": panel.landscape and _map(panel.landscape, self.root),
+            "map": _map(panel.landscape, self.root) if self._has_map() else None,
         }
+
+    def _has_map(self) -> bool:
+        grid = self.panel.landscape.grid if self.panel.landscape else []
+        return bool(grid) and all(axis["name"] in self.controls for axis in grid)
 
     def _move(self, name: str, value: object) -> None:
         if not is_same(self.controls[name].value, value):
@@ -249,7 +255,7 @@ def _rulers(panel: Panel) -> dict[ipywidgets.Widget, str]:
 
 def _map(landscape: Landscape, root: Path) -> dict:
     """Draw a panel's map, and say where its axes lie, so that the page can mark and click it."""
-    figure = Figure((5.6, 4), dpi=100, layout="constrained")
+    figure = Figure((5.6, 3.6 if len(landscape.grid) == 2 else 2.4), dpi=100, layout="constrained")
     ax = landscape.plot(ax=figure.add_subplot())
     ax.lines[-1].remove()  # the current setting
     figure.draw_without_rendering()
@@ -260,6 +266,6 @@ def _map(landscape: Landscape, root: Path) -> dict:
         "picture": pictures.store(pictures.drawn(figure), root) | {"alt": describe(figure)},
         "axes": [
             {"name": axis["name"], "log": axis["log"], "span": list(map(float, span))}
-            for axis, span in zip(landscape.grid, spans, strict=True)
+            for axis, span in zip(landscape.grid, spans, strict=False)
         ],
     }

@@ -99,8 +99,8 @@ def _pictures_to_html(lesson: NotebookNode, root: Path) -> None:
             heading = [heading, *re.findall(r"^#{1,3} (.+)", prose(cell.source), re.M)][-1]
         for output in cell.get("outputs", []):
             data = output.get("data", {})
-            if REPLAY in data:
-                output.data = {"text/html": data[REPLAY]}
+            if html := data.get(REPLAY) or data.get("text/html"):
+                output.data = {"text/html": html}
             elif encoded := data.get("image/png") or data.get("image/jpeg"):
                 words = data.get(ALT, re.sub(r"^<.*>$", "", data.get("text/plain", "")))
                 alt = ": ".join(filter(None, [plain(heading), words]))

@@ -75,7 +75,7 @@
     return [row, show];
   }
 
-  // A picture of two sliders' plane. It marks their values, and a click chooses new ones.
+  // A picture over one or two sliders. It marks their values, and a click chooses new ones.
   function mapOf({ picture, axes }, levels, choose) {
     const mark = element("i");
     const map = element("div", { className: "ok-map" }, element("img", { loading: "lazy", ...picture }), mark);
@@ -94,7 +94,8 @@
     };
     const show = (path) => {
       const [left, top] = levels.map((level, i) => `${100 * scales[i].place(path[level].stop.value)}%`);
-      Object.assign(mark.style, { left, top });
+      Object.assign(mark.style, { left, top: top ?? "50%" });
+      mark.className = top ? "" : "ok-line";
     };
     return [map, show];
   }
