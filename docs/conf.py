@@ -43,10 +43,13 @@ html_theme_options = {"use_download_button": False, "navbar_persistent": []}
 html_copy_source = html_domain_indices = html_use_index = False
 html_static_path = [str(Path(__file__).parents[1] / "tools" / "book" / "static")]
 html_css_files = ["replay.css", "book.css"]
-html_js_files = [("replay.js", {"defer": "defer"})]
+replay = ("replay.js", {"defer": "defer"})
+# A search's excerpts are fetched, which a browser forbids to a page that was opened as a file.
+excerpts = 'DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = location.protocol !== "file:"'
+html_js_files = [replay, ("", {"body": excerpts})]
 
 revealjs_static_path = list(html_static_path)
-revealjs_js_files = html_js_files
+revealjs_js_files = [replay]
 revealjs_css_files = ["replay.css", "slides.css"]
 revealjs_style_theme = "white"
 revealjs_script_conf = {"width": 1280, "height": 760, "center": False, "hash": True}
