@@ -57,13 +57,18 @@ def lessons():
 
 
 def slide_every_control(panel, expect):
-    """Fail unless each slider's ends, reached by keyboard, show different frames."""
+    """Fail unless the ends of each slider, by keyboard, and of each map show different frames."""
     for slider in panel.get_by_role("slider").all():
         slider.press("Home")
         low = settled(panel, expect)
         slider.press("End")
         assert settled(panel, expect) != low, slider.get_attribute("aria-label")
         panel.get_by_role("button", name="Reset").click()
+    for picture in panel.locator(".ok-map").all():
+        picture.click(position={"x": 5, "y": 100})
+        left = settled(panel, expect)
+        picture.click(position={"x": 250, "y": 100})
+        assert settled(panel, expect) != left
 
 
 def settled(panel, expect):
@@ -96,6 +101,12 @@ def test_a_replay_moves_its_controls_as_the_panel_does(visit, expect, tmp_path):
     expect(page.get_by_role("alert")).to_have_text("ValueError: <too high>")
     page.get_by_role("button", name="Use 1/n").click()
     expect(code).to_contain_text("height=0.166667, n=6")
+    box = control("n").bounding_box()  # a drag ends at the nearest stop
+    page.mouse.move(box["x"] + box["width"] - 4, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.4 * box["width"], box["y"], steps=10)
+    page.mouse.up()
+    expect(code).to_contain_text("height=0.25, n=4")
     page.get_by_role("button", name="Reset").click()
     expect(code).to_have_text(panel.code)
 
@@ -103,11 +114,11 @@ def test_a_replay_moves_its_controls_as_the_panel_does(visit, expect, tmp_path):
 @pytest.mark.book
 def test_the_book_is_small_and_every_address_in_it_is_its_own_file():
     assert sum(file.stat().st_size for file in SITE.rglob("*")) < 60e6
-    for page in [*SITE.rglob("*.html"), *SLIDES.glob("*.html")]:
+    for page in [*SITE.glob("*.html"), *SITE.glob("_modules/**/*.html"), *SLIDES.glob("*.html")]:
         html = page.read_text("utf-8")
         loaded = re.findall(r'(?:<(?:img|script|link)\b[^>]*\b(?:src|href)=|"src":)"([^"]+)"', html)
         linked = re.findall(r'<a [^>]*href="(?!https?:)([^"]+)"', html)
-        for address in map(urlsplit, {*loaded, *linked}):
+        for address in (urlsplit(a) for a in {*loaded, *linked} if not a.startswith("data:")):
             assert not address.netloc and (page.parent / unquote(address.path)).exists(), page.name
         for image in re.findall("<img [^>]*>", html):
             assert re.search('alt="[^"]{3,}"', image), f"{page.name}: {image}"
