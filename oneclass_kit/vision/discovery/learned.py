@@ -1,5 +1,6 @@
 """Discovery on learned features: box the warm regions, and keep those like the other images'."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,7 @@ SLOPPY = 0.1  # the share by which any two boxes round one object differ in size
 GRID = 4  # a window is described by GRID x GRID cells, and a ring of cells round them
 N_PARTS = 16  # directions in which the object's patches differ
 N_NEIGHBOURS = 5
+N_POSES = 8  # about one image in so many shows the object as a given one does
 N_ROUNDS = 2  # more let the examples drift, as from bicycles to cyclists
 RIDGE = 5  # times the mean variance
 OVERLAP_SHARE = 0.35  # the weight in a score of the overlap that the template predicts
@@ -156,14 +158,15 @@ def _learn(
 
 def _start_level(finder: RegionFinder, views: list[View]) -> float:
     """Raise the level until the regions hold no clutter, which would make their layouts differ."""
-    likeness = []
+    # In a small set few images share a pose, and a part would look more alike than the whole.
+    nearest, likeness = min(N_NEIGHBOURS, math.ceil(len(views) / N_POSES)), []
     for level in START_LEVELS:
         cutter = replace(finder, levels=(level,))
         layouts = np.array(
             [cutter.cells(cutter.describe(view, 1)[1][0])[:, :, 1:] for view in views]
         )
         vectors = unit_rows(layouts.reshape(len(views), -1))
-        likeness.append(np.sort(vectors @ vectors.T)[:, -N_NEIGHBOURS - 1 : -1].mean())
+        likeness.append(np.sort(vectors @ vectors.T)[:, -nearest - 1 : -1].mean())
     return START_LEVELS[np.argmax(np.array(likeness) >= 0.9 * max(likeness))]
 
 
