@@ -137,3 +137,10 @@ def test_the_network_boxes_cars_and_passes_over_other_photographs():
     assert found.found.tolist() == [True] * 11 + [False] * 5
     assert share_correct(found.boxes[:11], cars.boxes[:11]) >= 0.85
     assert share_correct(found.detect(cars.images[16:20]).boxes, cars.boxes[16:20]) == 1
+
+
+@pytest.mark.deep
+@pytest.mark.public_data
+def test_a_dozen_photographs_get_the_whole_bottle_and_not_its_shoulder():
+    bottles = ok.datasets.ethz("Bottles")
+    assert share_correct(ok.discover(bottles.images[:12]).boxes, bottles.boxes[:12]) >= 0.75
