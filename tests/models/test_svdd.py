@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import tracemalloc
 
@@ -146,7 +147,9 @@ def test_no_full_kernel_matrix_is_held():
     assert peak < 8 * 10_000**2 / 10
 
 
-def test_a_long_fit_can_be_interrupted():
+def test_a_long_fit_can_be_interrupted(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     ok.SVDD().fit(cloud())
     model, timer = ok.SVDD(0.5, sigma2=0.1), threading.Timer(0.2, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):

@@ -60,3 +60,20 @@ def test_the_page_of_results_holds_the_recorded_tables_digit_for_digit():
     shown = dict(re.findall(r"(?s)<!-- table: (\S+) -->\n\n(.*?)\n\n<!-- end of table -->", text))
     files = [f for f in frames.RECORDED.glob("*.csv") if f.stem not in record_results.ONLY_PLOTTED]
     assert shown == {file.stem: as_markdown(file) for file in files}
+
+
+def test_the_readmes_figures_are_the_recorded_ones():
+    text = (record_results.PAGE.parents[1] / "README.md").read_text("utf-8")
+    ap, boxes = frames.recorded("ethz-ap")["AP, 101 steps"], frames.recorded("discovery-sets")
+    ranking, outliers = frames.recorded("ranking-sets"), frames.recorded("outliers")
+    everyday, ours = ranking["AUC"].iloc[:10], outliers["find_outliers"]
+    figures = [f"{ap[name, 'RPCA']:.3f} | {ap[name, 'best']:.3f}" for name in ap.index.levels[0]]
+    figures += [
+        f"{boxes.loc['Mean', 'default']:.0f}% ({boxes['default'].min():.0f}%)",
+        f"{everyday.mean():.3f} ({everyday.min():.3f})",
+        f"| {ranking.loc['scraped dog', 'AUC']:.3f} |",
+        f"{ours['Mean']:.3f} ({ours.min():.2f})",
+        f"{frames.recorded('mil-accuracy').loc['Default', 'Mean']:.1f}%",
+        f"{frames.recorded('web-variants').loc['Default', 'Mean']:.1f}%",
+    ]
+    assert [figure for figure in figures if figure not in text] == []
