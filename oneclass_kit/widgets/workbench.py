@@ -62,11 +62,8 @@ class Workbench:
         self._choice = ipywidgets.Dropdown(options=titles, description="Job", layout=wide)
         self._picker = PathPicker()
         self._options = ipywidgets.Text(description="Options", layout=wide)
-        ipywidgets.dlink(
-            (self._choice, "value"),
-            (self._options, "placeholder"),
-            lambda name: f"Seldom needed. For example: {JOBS[name].example}",
-        )
+        self._choice.observe(self._offer_options, "value")
+        self._offer_options()
         self._earlier = ipywidgets.Dropdown(description="Exports", layout={"flex": "1"})
         actions = {
             "Open": lambda: self.open(self._choice.value, self._picker.path, **self._typed()),
@@ -175,6 +172,10 @@ class Workbench:
                 'a folder inside it, or start with Workbench(results="another/folder").'
             )
         return source
+
+    def _offer_options(self, _: object = None) -> None:
+        self._options.value = ""  # one job's options are no use to another
+        self._options.placeholder = f"Seldom needed. Such as: {JOBS[self._choice.value].example}"
 
     def _typed(self) -> dict[str, Any]:
         """Read the box of options, which holds plain values and is never run."""
