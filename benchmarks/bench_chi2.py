@@ -43,4 +43,4 @@ def cases():
                 "scikit-learn": partial(with_scikit_learn, H),
             }
             work = f"χ², n = {n:,}, {np.mean(H > 0):.0%} of 1000 bins filled"
-            yield Case(work, partial(ok.chi2_distance, H), peers, 8, same_distances)
+            yield Case(work, partial(ok.chi2_distance, H), peers, 20, same_distances)

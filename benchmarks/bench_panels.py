@@ -14,7 +14,7 @@ import time
 from collections import defaultdict
 
 import ipywidgets
-import matplotlib
+import matplotlib.pyplot
 import nbformat
 import numpy as np
 from harness import Budget, Case
@@ -117,6 +117,7 @@ def lessons_panels(path):
         contextlib.redirect_stdout(io.StringIO()),
     ):
         exec("\n".join(sources[: last + 1]), names)
+    matplotlib.pyplot.close("all")
     benches = [x for x in names.values() if isinstance(x, ok.widgets.Workbench)]
     opened = [bench.panel for bench in benches if bench.notices]
     return opened + [x for x in names.values() if isinstance(x, ok.widgets.Panel)]
