@@ -41,6 +41,7 @@ def lab_server(lab_folder):
     token = secrets.token_hex()
     environment = os.environ | {name: str(home / folder) for name, folder in folders.items()}
     environment["JUPYTER_TOKEN"] = token
+    environment["OPENBLAS_NUM_THREADS"] = "1"  # the kernels share the cores with Chromium
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
     options += ["--JupyterNotebookApp.expose_app_in_browser=True"]

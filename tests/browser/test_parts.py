@@ -13,6 +13,10 @@ import oneclass_kit as ok
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
 
+PRELUDE = """import numpy as np
+import oneclass_kit as ok
+from oneclass_kit.widgets import landscape
+landscape.PAUSE_SECONDS = np.inf  # or a busy machine would pause the maps"""
 ASK = """async (code) => {
     const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
     const reply = await kernel.requestExecute({code: "", user_expressions: {code}}).done;
@@ -22,7 +26,7 @@ ASK = """async (code) => {
 
 
 def write_panel(path, source):
-    source = f"import numpy as np\nimport oneclass_kit as ok\n{source}\npanel"
+    source = f"{PRELUDE}\n{source}\npanel"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, path)
@@ -224,7 +228,7 @@ def test_workbench(show, app, tmp_path):
 
 
 def test_the_map_of_lam_and_rho(show):
-    page = show("panel = ok.widgets.MILPanel()")
+    page = show("panel = ok.widgets.MILPanel(ok.datasets.planted_bags(12, 5, 16), n_init=1)")
     expect(page.locator(".ok-rules button")).to_have_count(3)
     page.mouse.click(*at(page.locator(".ok-map"), 0.5, 0.4))
     holds(
