@@ -148,8 +148,8 @@ def _random_patch(photo: np.ndarray, size: np.ndarray, rng: np.random.Generator)
     around = (x - radius, y - radius, x + radius, y + radius)
     square = Image.fromarray(photo).resize((side, side), box=around)
     turned = square.rotate(rng.uniform(0, 360), Image.Resampling.BILINEAR)
-    left, top = (side - size) // 2
-    return turned.crop((left, top, left + size[0], top + size[1]))
+    corner = (side - size) // 2
+    return turned.crop((*corner.tolist(), *(corner + size).tolist()))
 
 
 def _rounded_outline(size: tuple[int, int]) -> Image.Image:

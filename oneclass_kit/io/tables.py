@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
 
@@ -41,9 +42,6 @@ class Table:
         Tidy text, with "" for a gap, for each column that is a category.
     left_out : dict
         The reason for each other column, by heading.
-    names : list of str
-        For each row, its entry in a column left out whose entries all differ. Failing that,
-        its row number in the file or its label in the data frame.
     layout : dict
         For reading new rows alike, as in ``load_table(rows, like=table.layout)``.
     sheet, positions
@@ -54,10 +52,20 @@ class Table:
     columns: list[str]
     categories: pd.DataFrame
     left_out: dict[str, str]
-    names: list[str]
     layout: Layout
     sheet: Sheet
     positions: list[int]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """For each row, its entry in a column left out whose entries all differ.
+
+        Failing that, its row number in the file or its label in the data frame.
+        """
+        naming = [heading for heading, role in self.left_out.items() if role == NAMES]
+        if naming:
+            return list(map(str, self.sheet.text(self.sheet.headings.index(naming[0]))))
+        return list(map(str, self.sheet.cells.index.tolist()))
 
     @property
     def path(self) -> Path | None:
@@ -171,8 +179,6 @@ def load_table(
         {name: _levels(cells.text(at), known[name]) for name, at in zip(known, kinds, strict=True)},
         index=range(len(data)),
     )
-    naming = [at for at in roles if roles[at] == NAMES]
-    names = list(map(str, cells.text(naming[0]) if naming else cells.cells.index.tolist()))
     layout = like or Layout(
         headings=headings,
         has_header=cells.has_header,
@@ -182,9 +188,7 @@ def load_table(
         sep=cells.sep,
         decimal=cells.decimal,
     )
-    return Table(
-        data, list(layout["columns"]), categories, left_out, names, layout, cells, measured
-    )
+    return Table(data, list(layout["columns"]), categories, left_out, layout, cells, measured)
 
 
 def _as_rows(source: pd.Series | np.ndarray | list) -> Cells:

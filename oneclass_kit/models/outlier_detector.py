@@ -122,7 +122,8 @@ class OutlierDetector(OutlierMixin, BaseEstimator):
             _rarity(levels, self.counts_[name]) for name, levels in _categories(table).items()
         ]
         _fill(measured, self.donors_)
-        return np.column_stack([measured, *rarities])
+        features = np.empty((len(measured), measured.shape[1] + len(rarities)))  # in rows
+        return np.concatenate([measured, np.transpose(rarities)], axis=1, out=features)
 
 
 def _categories(table: Table) -> dict[str, pd.Series]:

@@ -145,13 +145,11 @@ class SVDDPath:
         distances, tol = self._tuner.distances, self._tuner._blank.tol
         widths = [self._width(j) for j in columns]
         alphas = np.array([first_weights(distances, nu, widths[0]) for nu in self.nus])
-        D = np.empty((0, 0) if distances.matrix is None else distances.matrix.shape)
+        matrices = distances.for_each_width(widths)
         for j, width in zip(columns, widths, strict=True):
             if distances.matrix is not None:
-                D[:] = distances.matrix
-                in_feature_space(D, width)
                 self._gradients[:, j], self._n_iter[:, j] = solve_for_each_nu(
-                    D, alphas, self.nus, tol
+                    next(matrices), alphas, self.nus, tol
                 )
             else:
                 for i, nu in enumerate(self.nus):

@@ -60,6 +60,15 @@ class Distances:
         points = self.X[samples]
         return cross_distances(points, points, self.kernel)
 
+    def for_each_width(self, sigma2s: list[float | None]) -> Iterator[np.ndarray]:
+        """Yield the kept matrix `in_feature_space` for each σ². Each overwrites the one before."""
+        assert self.matrix is not None
+        D = np.empty_like(self.matrix)
+        for sigma2 in sigma2s:
+            if sigma2 is not None:
+                saturate(self.matrix.reshape(-1), 1 / sigma2, D.reshape(-1))
+            yield self.matrix if sigma2 is None else D
+
     def to_earlier(self) -> Iterator[np.ndarray]:
         """Yield the matrix in blocks of rows, each as far as the diagonal."""
         for rows in _slices(len(self), _ROWS_AT_ONCE):

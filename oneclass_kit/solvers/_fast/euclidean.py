@@ -57,12 +57,13 @@ def _redo_close_pairs(
 
 
 @jit(fastmath={"contract"})
-def saturate(distances: np.ndarray, rate: float) -> None:
-    """Replace d by -2 expm1(-rate * d), to 13 digits, in a form that vectorises."""
+def saturate(distances: np.ndarray, rate: float, out: np.ndarray | None = None) -> None:
+    """Write -2 expm1(-rate * d) over d, or to `out`: to 13 digits, in a form that vectorises."""
+    target = distances if out is None else out
     for i in range(len(distances)):
         x = max(distances[i] * (-rate / 32), -40 / 32)
         y = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880)))
         y = x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * y)))))
         for _ in range(5):
             y *= y + 2  # expm1(2x) from expm1(x)
-        distances[i] = -2 * y
+        target[i] = -2 * y

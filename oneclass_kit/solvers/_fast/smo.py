@@ -31,6 +31,9 @@ def smo_for_each(
     """Give each problem up to `budget` more steps, and say whether all are solved."""
     solved = True
     for row in range(len(caps)):
+        if row and alphas[row - 1].max() <= caps[row] <= caps[row - 1]:  # this cap is idle
+            for k in range(len(D)):
+                alphas[row, k], gradients[row, k] = alphas[row - 1, k], gradients[row - 1, k]
         left, steps = budget, 1
         while steps and left:  # what is allowed changes with the solution
             allowed = allowed_violation(alphas[row], gradients[row], tol)
