@@ -1,4 +1,3 @@
-from ..models.scaling import robust_scale as robust_scale
 from .discovery import Discovery as Discovery
 from .instances import Instances as Instances
 from .low_rank import LowRankSplit as LowRankSplit

@@ -83,11 +83,6 @@ class Discovery:
         return np.array([len(rows) > 0 for rows in self.objects()])
 
     @property
-    def lam_(self) -> float | None:
-        """`lam`, under the name that the estimators give it."""
-        return self.lam
-
-    @property
     def skipped(self) -> dict[str, str]:
         """The reason for each file that was left out, by name."""
         return self.images.skipped if self.images else {}

@@ -184,16 +184,6 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         """Whether each training image reaches the threshold."""
         return self.scores_ >= self.threshold_
 
-    @property
-    def outside_share_(self) -> float:
-        """The share of the images, blank ones aside, that are dropped."""
-        return float(np.mean(~self.keep_[~self.blank_]))
-
-    @property
-    def support_share_(self) -> float:
-        """The share of the images learned from that are support vectors."""
-        return len(self.sphere_.dual_coef_) / len(self.learned_from_)
-
     def with_threshold(self, threshold: float) -> Self:
         """Return the same fitted ranker, cut at another score."""
         other = copy(self)
