@@ -18,6 +18,8 @@ from .ranker_panel import RankerPanel
 from .rpca_panel import RPCAPanel
 from .svdd_panel import SVDDPanel
 
+_WITH_GAPS: dict[str, Any] = {"allow_missing": True}
+
 
 class Job:
     """Some data, open in a panel. A subclass takes a path, and the options that a user typed."""
@@ -98,7 +100,7 @@ class LowRankJob(Job):
         self.source = self._read = (
             load_frames(path, **options)
             if path.is_dir()
-            else load_table(path, allow_missing=True, **options)
+            else load_table(path, **_WITH_GAPS | options)
         )
         self.panel = RPCAPanel(self._read if path.is_dir() else self._read.data, paint=False)
 
@@ -112,7 +114,7 @@ class OutliersJob(Job):
     example = 'columns=["height", "weight"], decimal=","'
 
     def __init__(self, path: Path, **options: Any) -> None:
-        self.source = self._table = load_table(path, allow_missing=True, **options)
+        self.source = self._table = load_table(path, **_WITH_GAPS | options)
         self.panel = SVDDPanel(self._table, nu=0.05)
 
     def export(self, folder: Path) -> list[str]:

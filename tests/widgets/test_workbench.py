@@ -125,3 +125,10 @@ def test_a_mistake_is_explained_and_costs_nothing(bench, table, tmp_path, monkey
     monkeypatch.setattr("oneclass_kit.widgets.workbench_jobs.save", full_disk)
     assert "No space left" in press(bench, "Export")
     assert list(bench.results.iterdir()) == []
+
+
+@pytest.mark.parametrize("job", ["outliers", "low-rank"])
+def test_gaps_can_be_refused_as_in_load_table(bench, tmp_path, job):
+    (path := tmp_path / "gaps.csv").write_text("a,b\n1.5,2\n2.5,\n4.5,3\n0.5,7\n")
+    with pytest.raises(ValueError, match="Row 3, column b is empty"):
+        bench.open(job, path, allow_missing=False)
