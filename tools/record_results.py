@@ -53,7 +53,10 @@ def main(argv: list[str] | None = None) -> None:
         sys.exit("The experiments need the public data. Run `oneclass-kit data` first.")
 
     for area in areas:
-        for name, frame in import_module(AREAS[area]).tables(n_jobs=options.n_jobs).items():
+        tables = import_module(AREAS[area]).tables(n_jobs=options.n_jobs)
+        if not tables:
+            print(f"Skipped {area}: its data is missing. docs/results.md says what it needs.")
+        for name, frame in tables.items():
             record(name, frame)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from .._checks import Seed, as_generator
 from .sources import PHOTOGRAPHS, faces, photograph
@@ -89,8 +89,8 @@ def object_scenes(
 
     def draw_object(index: int) -> Image.Image:
         turned = cutout.rotate(rng.uniform(-6, 6), Image.Resampling.BILINEAR)
-        lit = ImageEnhance.Brightness(turned).enhance(rng.uniform(0.8, 1.25))
-        return ImageEnhance.Color(lit).enhance(rng.uniform(0.5, 1.2))
+        lit = _blend(Image.new("RGB", turned.size), turned, rng.uniform(0.8, 1.25))
+        return _blend(lit.convert("L").convert("RGB"), lit, rng.uniform(0.5, 1.2))
 
     return _make_scenes(draw_object, n_images, occlusion, {source}, rng)
 
@@ -137,6 +137,12 @@ def _make_scene(
     box = _paste_anywhere(scene, cutout, _rounded_outline(cutout.size), rng)
     occlude(scene, box, occlusion, occluder, rng)
     return np.array(scene), box
+
+
+def _blend(start: Image.Image, end: Image.Image, share: float) -> Image.Image:
+    """Go this share of the way to `end`. Pillow's own blend rounds differently in each version."""
+    first, last = np.asarray(start, np.float32), np.asarray(end, np.float32)
+    return Image.fromarray((first + share * (last - first)).clip(0, 255).astype(np.uint8))
 
 
 def _random_patch(photo: np.ndarray, size: np.ndarray, rng: np.random.Generator) -> Image.Image:

@@ -10,6 +10,7 @@ from ..io.frames import Frames, check_clip_size, load_frames, shrunk, shrunk_sha
 from ..io.images import Images, ImageSet
 from ..io.sheet import Cells, refuse_options
 from ..io.tables import Table, load_table
+from ..models.scaling import powers_of_ten
 from ..results.low_rank import LowRankSplit
 from ..solvers.pursuit import RPCAResult, rpca
 
@@ -32,7 +33,8 @@ def split_low_rank(
     source
         A table as for `load_table`, whose empty cells are filled in by the low-rank part; frames
         as for `load_frames`; or an array of shape (n_frames, height, width). A row or column
-        with no number at all stays missing.
+        with no number at all stays missing. So that no column rules by its unit, a table is split
+        with the columns' decimal points moved until their sizes are alike, and then moved back.
     lam : float, optional
         The weight on the sparse part. A smaller one gives a lower rank.
     max_side : int, optional
@@ -62,11 +64,13 @@ def split_low_rank(
     matrix = data.reshape(len(data), -1)
     usual_tol, balance = _FOR_FRAMES if data.ndim == 3 else _FOR_TABLES
     tol = usual_tol if tol is None else tol
-    parts = rpca(matrix, lam, tol=tol, max_iter=max_iter, warm_start=warm_start, balance=balance)
+    units = 1 if data.ndim == 3 else powers_of_ten(matrix)
+    scaled = matrix if data.ndim == 3 else matrix / units
+    parts = rpca(scaled, lam, tol=tol, max_iter=max_iter, warm_start=warm_start, balance=balance)
     is_gap = np.isnan(matrix)
     is_unknown = is_gap.all(axis=0) | is_gap.all(axis=1, keepdims=True)
     low_rank, sparse = (
-        np.where(is_unknown, np.nan, part).reshape(data.shape)
+        np.where(is_unknown, np.nan, part * units).reshape(data.shape)
         for part in (parts.low_rank, parts.sparse)
     )
     settings = {"lam": parts.lam, "max_side": max_side, "tol": tol, "max_iter": max_iter}

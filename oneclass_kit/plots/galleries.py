@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont
 
 from .style import GREEN, ORANGE, axes_or_new
 
@@ -79,7 +79,9 @@ def thumbnail(image: np.ndarray, size: tuple[int, int]) -> Image.Image:
         values = np.nan_to_num(image.astype(float))
         low, high = min(values.min(), 0), max(values.max(), white)
         image = np.round(255 * (values - low) / (high - low)).astype(np.uint8)
-    return ImageOps.contain(Image.fromarray(image).convert("RGB"), size)
+    sides = np.array(image.shape[1::-1])
+    width, height = np.rint(sides * min(size / sides)).clip(1).astype(int).tolist()
+    return Image.fromarray(image).convert("RGB").resize((width, height))
 
 
 def outline(

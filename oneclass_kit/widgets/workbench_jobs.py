@@ -9,6 +9,7 @@ from ..io.tables import load_table
 from ..jobs.instances import find_instances, in_own_units
 from ..jobs.low_rank import split_low_rank
 from ..jobs.outliers import find_outliers
+from ..models.scaling import powers_of_ten
 from ..storage import save
 from .discovery_panel import DiscoveryPanel
 from .instances_panel import InstancesPanel
@@ -102,7 +103,9 @@ class LowRankJob(Job):
             if path.is_dir()
             else load_table(path, **_WITH_GAPS | options)
         )
-        self.panel = RPCAPanel(self._read if path.is_dir() else self._read.data, paint=False)
+        data = self._read.data
+        shown = self._read if path.is_dir() else data / powers_of_ten(data)  # as it is split
+        self.panel = RPCAPanel(shown, paint=False)
 
     def export(self, folder: Path) -> list[str]:
         split_low_rank(self._read, **self.panel.params).export(folder / "parts")

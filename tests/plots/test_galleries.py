@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import oneclass_kit as ok
-from oneclass_kit.plots.galleries import GAP, outline
+from oneclass_kit.plots.galleries import GAP, outline, thumbnail
 from oneclass_kit.plots.style import ORANGE
 
 
@@ -41,3 +41,8 @@ def test_each_side_of_a_box_shows_on_any_colour_even_at_the_edge(ground, dashed)
     for side in (stands_out[:4], stands_out[-4:], stands_out.T[:4], stands_out.T[-4:]):
         assert side.any(axis=0).mean() >= 0.4
     assert not stands_out[5:-5, 5:-5].any()
+
+
+@pytest.mark.parametrize(("shape", "size"), [((16, 9000), (160, 1)), ((300, 200), (107, 160))])
+def test_a_thumbnail_fits_its_tile_and_keeps_a_row(shape, size):
+    assert thumbnail(np.zeros(shape, np.uint8), (160, 160)).size == size

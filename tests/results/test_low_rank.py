@@ -69,3 +69,14 @@ def test_a_clip_is_split_within_its_noise_of_the_optimum():
     quick, best = ok.split_low_rank(clip), ok.rpca(clip.reshape(20, -1), tol=1e-7)
     error = quick.low_rank.reshape(20, -1) - best.low_rank
     assert quick.settings["tol"] == 5e-4 and error.std() < 0.002 * frames.max()
+
+
+def test_a_columns_unit_does_not_decide_which_cells_are_faults():
+    rng = np.random.default_rng(0)
+    clean = rng.uniform(1, 2, (120, 2)) @ rng.uniform(1, 2, (2, 15))
+    faults = 20 * (rng.random(clean.shape) < 0.02)
+    units = np.r_[1e4, 1e3, 1e-3, np.ones(12)]
+    parts = ok.split_low_rank((clean + faults) * units)
+    np.testing.assert_allclose(parts.sparse / units, faults, atol=0.5)
+    np.testing.assert_allclose(parts.low_rank / units, clean, atol=0.5)
+    assert np.abs(ok.rpca((clean + faults) * units).sparse / units - faults).max() > 5

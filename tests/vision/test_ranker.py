@@ -34,6 +34,8 @@ def test_training_images_score_the_same_when_shown_again(ranker):
 def test_a_clean_set_is_kept_whole():
     good = ok.load_images(DATA.images)[DATA.is_good]
     assert np.mean(ok.ImageRanker(features="layout").fit_predict(good) == 1) > 0.9
+    images = ok.load_images(good)
+    assert ok.ImageRanker(features="layout").fit_predict(images, junk=images.names[:1])[0] == -1
 
 
 @pytest.mark.parametrize("recipe", ["best", "paper"])

@@ -27,7 +27,9 @@ _SIDE = 224
 _loading = threading.Lock()
 
 
-def image_vectors(images: Sequence[np.ndarray], model: PathLike | None = None) -> np.ndarray:
+def image_vectors(
+    images: Sequence[np.ndarray], model: PathLike | None = None, exact: bool = False
+) -> np.ndarray:
     """Describe each whole image by the model's class token.
 
     Parameters
@@ -36,12 +38,14 @@ def image_vectors(images: Sequence[np.ndarray], model: PathLike | None = None) -
         Each is resized to a square of 224 pixels.
     model : path, optional
         A folder that holds a DINOv2's ``model.safetensors``. By default, see `weights_file`.
+    exact : bool
+        Never round to bytes, which is twice as fast and moves a vector to a cosine of about 0.998.
 
     Returns
     -------
     ndarray of float32, of shape (n, 384)
     """
-    network = load(model)
+    network = load(model, exact)
 
     def vector(index: int) -> np.ndarray:
         return network.tokens(resized(images[index], _SIDE, _SIDE), 1)[0]
@@ -61,10 +65,8 @@ def patch_grid(
     max_side : int
         The longer side is resized to this, and both are rounded to whole patches of 14 pixels.
         So the grid covers the image exactly: a cell is ``width / cols`` by ``height / rows``.
-    model : path, optional
+    model, exact
         As for `image_vectors`.
-    exact : bool
-        Never round to bytes, which is twice as fast and moves a vector to a cosine of about 0.998.
 
     Returns
     -------

@@ -109,7 +109,8 @@ def segment(image: ArrayLike) -> Segments:
         small = Image.fromarray(array_to_rgb(np.asarray(image)))
     except ValueError as error:
         raise ValueError(f"Cannot segment this image: {error}.") from None
-    small.thumbnail((_SIDE, _SIDE), Image.Resampling.BILINEAR)
+    side = max(_SIDE, max(small.size) // min(small.size) + 1)  # a thin image keeps one row
+    small.thumbnail((side, side), Image.Resampling.BILINEAR)
     pixels = np.asarray(small)
     labels = felzenszwalb(pixels, scale=200, sigma=0.5, min_size=_MIN_AREA)
     areas = np.bincount(labels.ravel()).astype(float)

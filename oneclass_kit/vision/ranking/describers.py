@@ -52,13 +52,13 @@ class SubjectPatches:
 
 @dataclass(frozen=True)
 class ClassToken:
-    """DINOv2's class token alone, at unit length."""
+    """DINOv2's class token alone, at unit length. No mean of patches evens out rounding here."""
 
     def describe(self, images: ImageSet, n_jobs: int | None = None) -> np.ndarray:
         """Return one row for each image."""
 
         def vector(index: int) -> np.ndarray:
-            return dinov2.image_vectors([images.read(index, 448)])[0]
+            return dinov2.image_vectors([images.read(index, 448)], exact=True)[0]
 
         vectors = parallel_map(vector, range(len(images)), n_jobs, "Describing images")
         return unit_rows(np.array(vectors, dtype=float))

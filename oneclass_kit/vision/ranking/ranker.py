@@ -218,10 +218,16 @@ class ImageRanker(OutlierMixin, BaseEstimator):
         return np.where(self.decision_function(images) >= 0, 1, -1)
 
     def fit_predict(
-        self, images: Images, y: None = None, *, background: Images | None = None
+        self,
+        images: Images,
+        y: None = None,
+        *,
+        background: Images | None = None,
+        good: Examples | None = None,
+        junk: Examples | None = None,
     ) -> np.ndarray:
         """Fit, and label the same images without reading them again."""
-        return np.where(self.fit(images, background=background).keep_, 1, -1)
+        return np.where(self.fit(images, background=background, good=good, junk=junk).keep_, 1, -1)
 
     def _check_options(self, good: Examples | None, junk: Examples | None) -> None:
         check_choice("recipe", self.recipe, _DEFAULT_FEATURES)
