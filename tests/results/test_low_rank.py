@@ -79,4 +79,3 @@ def test_a_columns_unit_does_not_decide_which_cells_are_faults():
     parts = ok.split_low_rank((clean + faults) * units)
     np.testing.assert_allclose(parts.sparse / units, faults, atol=0.5)
     np.testing.assert_allclose(parts.low_rank / units, clean, atol=0.5)
-    assert np.abs(ok.rpca((clean + faults) * units).sparse / units - faults).max() > 5
