@@ -1,13 +1,17 @@
 """What every classifier of bags shares: checks, scaling and class labels."""
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from .._parallel import one_blas_thread
 from .bags import Bags, BagScaler, check_bag_labels, check_new_bags, check_training_bags
+
+_FEW_INSTANCES = 5000  # on fewer, NumPy's and SciPy's threads only get in each other's way
 
 
 class BagClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -31,7 +35,8 @@ class BagClassifier(ClassifierMixin, BaseEstimator, ABC):
             )
         self.classes_, positive = check_bag_labels(y, len(checked))
         self.scaler_ = BagScaler(checked)
-        self._fit(checked, positive)
+        with one_blas_thread() if sum(map(len, checked)) < _FEW_INSTANCES else nullcontext():
+            self._fit(checked, positive)
         return self
 
     def decision_function(self, bags: Bags) -> np.ndarray:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import as_matrix
+from ..solvers._fast.ranks import double_ranks
 
 _ROWS_A_BATCH = 2048
 
@@ -155,14 +156,10 @@ class Ranks:
     """Replaces each value by its rank in the same column of a sample. Equal values share one."""
 
     def __init__(self, sample: np.ndarray) -> None:
-        self.sorted_columns = np.sort(sample.T)
+        self.sorted_columns = np.sort(np.ascontiguousarray(sample.T, float))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        ranks = [
-            column.searchsorted(row, "left") + column.searchsorted(row, "right")
-            for column, row in zip(self.sorted_columns, values.T, strict=True)
-        ]
-        return np.array(ranks, dtype=float).T
+        return double_ranks(self.sorted_columns, np.ascontiguousarray(values.T, float)).T
 
 
 def draw_instances(sizes: np.ndarray, positive: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -141,11 +141,7 @@ def solve_svdd(
 
 
 def solve_for_each_nu(
-    D: np.ndarray,
-    alphas: np.ndarray,
-    nus: np.ndarray,
-    tol: float,
-    max_iter: int = MAX_ITER,
+    D: np.ndarray, alphas: np.ndarray, nus: np.ndarray, tol: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Optimise the rows of `alphas` in place on a whole matrix; return gradients and steps."""
     gradients = alphas @ D
@@ -153,8 +149,8 @@ def solve_for_each_nu(
     n_iter = np.zeros(len(nus), np.int64)
     budget = _WORK_PER_CALL // (len(D) * len(nus)) + 1
     while not smo_for_each(D, alphas, gradients, caps, tol, budget, n_iter):
-        if n_iter.max() >= max_iter:
-            _warn_unconverged(max_iter)
+        if n_iter.max() >= MAX_ITER:
+            _warn_unconverged(MAX_ITER)
             break
     return gradients, n_iter
 

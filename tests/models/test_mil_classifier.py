@@ -18,6 +18,7 @@ import oneclass_kit as ok
 from oneclass_kit.io import BagSet
 from oneclass_kit.models import InstanceSVM, MIGraph, SubspaceClassifier, TwoClassMIL, WitnessSVM
 from oneclass_kit.models.bag_ridge import BagRidge
+from oneclass_kit.models.bags import Ranks
 from tools.bag_sets import hide
 
 QUICK_PAPER = SubspaceClassifier(rho=1, n_init=1)
@@ -191,3 +192,11 @@ def test_more_bags_than_centres_are_still_classified(monkeypatch):
     monkeypatch.setattr("oneclass_kit.models.bag_ridge._CENTRES", 16)
     (bags, y), (new_bags, new_y) = witness_bags(0), witness_bags(1)
     assert np.mean((BagRidge(bags, y == 1, 0).predict(new_bags) > 0) == new_y) >= 0.9
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 8, 33])
+def test_ranks_count_the_smaller_entries_twice_and_the_equal_ones_once(size):
+    rng = np.random.default_rng(size)
+    sample, values = rng.integers(9, size=(size, 3)), rng.integers(-1, 11, size=(30, 1, 3))
+    expected = (sample < values).sum(axis=1) + (sample <= values).sum(axis=1)
+    np.testing.assert_array_equal(Ranks(sample)(values[:, 0]), expected)
