@@ -49,9 +49,9 @@ def argmax(values: np.ndarray) -> int:
 @jit(inline="always")
 def fast_exp(x: float) -> float:
     """Compute exp(x) for a float32 up to 80, to six digits, in a form that vectorises."""
-    power = max(x, F32(-80)) * F32(1.442695041)
-    whole = np.floor(power + F32(0.5))
-    t = (power - whole) * F32(0.693147181)
-    rest = F32(1 / 6) + t * (F32(1 / 24) + t * (F32(1 / 120) + t * F32(1 / 720)))
-    two_to_whole = np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)).view(F32)
-    return two_to_whole * (F32(1) + t * (F32(1) + t * (F32(0.5) + t * rest)))
+    power = F32(max(x, F32(-80)) * F32(1.442695041))
+    whole = np.rint(power)
+    t = power - whole  # the polynomial that errs least from 2**t, within a half of 0
+    rest = F32(0.0555073375) + t * (F32(0.00967151297) + t * F32(0.00132647274))
+    rest = F32(1) + t * (F32(0.693146978) + t * (F32(0.240222421) + t * rest))
+    return np.int32(F32(rest).view(np.int32) + (np.int32(whole) << np.int32(23))).view(F32)

@@ -69,14 +69,19 @@ def _sum_all_bins(
     x: np.ndarray, y: np.ndarray, first: int, symmetric: bool, out: np.ndarray
 ) -> None:
     """Write the sums of one tile of columns, from `first` on, given both sets' reciprocals."""
-    for i in range(first if symmetric else 0, len(x)):
-        for j in range(first, min(first + _TILE, i + 1 if symmetric else len(y))):
-            total = 0.0
+    for i in range(first if symmetric else 0, len(x), 2):
+        h = min(i + 1, len(x) - 1)  # two rows at once share the reading of y, which takes longest
+        for j in range(first, min(first + _TILE, h + 1 if symmetric else len(y))):
+            upper = lower = 0.0
             for k in range(x.shape[2]):
-                a, b = x[i, 0, k] + y[j, 0, k], x[i, 1, k] + y[j, 1, k]
-                c, d = x[i, 2, k] + y[j, 2, k], x[i, 3, k] + y[j, 3, k]
-                total += _sum_of_inverses(a, b, c, d)
-            out[i, j] = total
+                a, b, c, d = y[j, 0, k], y[j, 1, k], y[j, 2, k], y[j, 3, k]
+                upper += _sum_of_inverses(
+                    a + x[i, 0, k], b + x[i, 1, k], c + x[i, 2, k], d + x[i, 3, k]
+                )
+                lower += _sum_of_inverses(
+                    a + x[h, 0, k], b + x[h, 1, k], c + x[h, 2, k], d + x[h, 3, k]
+                )
+            out[i, j], out[h, j] = upper, lower
 
 
 @jit
