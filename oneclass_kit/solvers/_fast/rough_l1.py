@@ -40,7 +40,7 @@ def _rough_fit(Q: np.ndarray, X: np.ndarray, n_iter: int) -> tuple[np.ndarray, n
     for _ in range(n_iter):
         _advance(R, L, W)
         shift = L @ basis.T
-        np.dot(shift, basis, out=L)
+        np.matmul(shift, basis, out=L)
     return coef + unit * shift, R - W
 
 

@@ -40,7 +40,7 @@ class SingularShrinker:
         self.guess = rows if iterate else None
         if iterate and len(rows) < followed:
             self.guess = np.vstack([rows, sketch(M, followed - len(rows))])
-        np.dot(self.left * (self.values / self._sigma), rows[:rank], out=M)
+        np.matmul(self.left * (self.values / self._sigma), rows[:rank], out=M)
 
     def right(self) -> np.ndarray:
         """Return the right singular vectors of the last result, as rows."""

@@ -1,4 +1,4 @@
-"""The ranker's default features: which shapes an image holds, and roughly where."""
+"""The ranker's features that need no download: which shapes an image holds, and roughly where."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -60,7 +60,7 @@ class LayoutFeatures:
 
 
 def learn_layout_features(images: Images, random_state: Seed = 0) -> LayoutFeatures:
-    """Fit the default features to some images: their patches' axes and words.
+    """Fit the layout features to some images: their patches' axes and words.
 
     Parameters
     ----------
