@@ -22,6 +22,11 @@ def describe(images: ok.io.ImageSet) -> None:
         describe_files([path], size={"width": width, "height": height}, do_center_crop=False)
 
 
+def describe_squares(images: ok.io.ImageSet) -> None:
+    """Run transformers as its processor does at 448 pixels: on a square, which has more patches."""
+    describe_files(images.paths, size={"shortest_edge": SIDE}, crop_size=SIDE)
+
+
 def propose(images: ok.io.ImageSet) -> list:
     return list(map(selective_search, images))
 
@@ -49,6 +54,9 @@ def cases() -> Iterator[Case]:
         paths, truth = motorbikes.images[:count], motorbikes.boxes[:count]
         peers = {"transformers, describing only": describe}
         yield case(f"`discover`, {count} motorbikes", paths, truth, "dinov2", peers, 2)
+    peers = {f"transformers, describing squares of {SIDE}": describe_squares}
+    paths, truth = motorbikes.images[:50], motorbikes.boxes[:50]
+    yield case("`discover`, 50 motorbikes", paths, truth, "dinov2", peers, 2)
     for name in ("Applelogos", "Bottles"):
         data, peers = ok.datasets.ethz(name), {"OpenCV selective search": propose}
         work = f"`discover` by HoG, {len(data.images)} {name}"

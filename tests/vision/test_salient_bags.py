@@ -41,3 +41,17 @@ def test_bad_input_is_named(cups):
         ok.vision.window_bags(cups.images, "paper", cell_size=100)
     with pytest.raises(ValueError, match="copies"):
         ok.discover([cups.images[0]] * 4, "paper")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "features", "option"),
+    [
+        ("best", "hog", {"n_windows": 9}),
+        ("best", None, {"cell_size": 6}),
+        ("best", None, {"grow": False}),
+        ("paper", None, {"tilt": False}),
+    ],
+)
+def test_an_option_of_another_recipe_is_refused_before_any_reading(recipe, features, option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))} would change nothing"):
+        ok.vision.window_bags("no such folder", recipe, features, **option)

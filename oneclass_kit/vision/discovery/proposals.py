@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,7 +30,11 @@ def window_bags(
     *,
     random_state: Seed = 0,
     n_jobs: int | None = None,
-    **options: Any,
+    n_windows: int | None = None,
+    cell_size: int | None = None,
+    grow: bool = True,
+    tilt: bool = True,
+    muffle: bool = True,
 ) -> WindowBags:
     """Turn images into bags of windows: the first, slower half of `discover`.
 
@@ -39,9 +42,10 @@ def window_bags(
     ----------
     images, recipe, features, hint, random_state, n_jobs
         As in `discover`.
-    **options
-        For the paper's recipe, `n_windows` and `cell_size`. For the best one on HoG, `grow`,
-        `tilt` and `muffle`, which switch its stages off when False.
+    n_windows, cell_size : int, optional
+        For the paper's recipe: windows an image, by default 150, and pixels a cell, by default 8.
+    grow, tilt, muffle : bool
+        For the best recipe on HoG: False switches that stage off.
 
     Returns
     -------
@@ -55,6 +59,15 @@ def window_bags(
         )
     if recipe == "paper" and (features not in (None, "hog") or hint):
         raise ValueError('The paper\'s recipe takes no hint and only HoG. Use recipe="best".')
+    features = os.fspath(features or ("hog" if recipe == "paper" else "dinov2"))
+    salient = {"n_windows": n_windows, "cell_size": cell_size}
+    salient_options = {name: value for name, value in salient.items() if value is not None}
+    stages = {"grow": grow, "tilt": tilt, "muffle": muffle}
+    stages_off = {name: False for name, is_on in stages.items() if not is_on}
+    if recipe == "best":
+        refuse_unused("the best recipe makes its own windows", **salient_options)
+    if recipe == "paper" or features != "hog":
+        refuse_unused("only the best recipe on HoG has that stage", **stages_off)
     images = load_images(images)
     sizes = images.sizes[images.distinct]
     usable = images.distinct[sizes.max(axis=1) <= MOST_OBLONG * sizes.min(axis=1)]
@@ -67,13 +80,11 @@ def window_bags(
     rng = as_generator(random_state)
     others = rng.permutation(np.setdiff1d(usable, images.first_copy[list(hints)]))
     teachers = np.sort(np.r_[list(hints), others[:MOST_TEACHERS]]).astype(int)
-    features = os.fspath(features or ("hog" if recipe == "paper" else "dinov2"))
     if recipe == "paper":
-        found = replace(salient_bags(images, n_jobs=n_jobs, **options), learn_from=teachers)
+        found = replace(salient_bags(images, n_jobs=n_jobs, **salient_options), learn_from=teachers)
     elif features == "hog":
-        found = shortlist(images, teachers, hints, rng, n_jobs, **options)
+        found = shortlist(images, teachers, hints, rng, n_jobs, grow, tilt, muffle)
     else:
-        refuse_unused("learned features make their own windows", **options)
         model = None if features == "dinov2" else features
         found = region_bags(images, teachers, hints, model, rng, n_jobs)
     settings = {
@@ -82,7 +93,7 @@ def window_bags(
         "hint": {images.names[i]: box.tolist() for i, box in hints.items()},
         "random_state": random_state if isinstance(random_state, int | np.integer) else None,
     }
-    return replace(found, settings=settings | options)
+    return replace(found, settings=settings | salient_options | stages_off)
 
 
 def _checked_hints(images: ImageSet, hint: Hint) -> dict[int, np.ndarray]:
