@@ -80,7 +80,7 @@ class DiscoveryPanel(GalleryPanel):
         subspace: str = "rpca",
         random_state: Seed = 0,
         n_jobs: int | None = None,
-        **stages: int,
+        **stages: Any,
     ) -> None:
         if images is None:
             scenes = datasets.face_scenes(18)
