@@ -12,6 +12,7 @@ import io
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 
 import ipywidgets
 import matplotlib.pyplot
@@ -138,6 +139,12 @@ def step_times(panel):
         control.value = start
 
 
+def worst_step_of_rho(kind):
+    panel = kind()
+    panel.landscape.fill()
+    return max(ms for ms, at in step_times(panel) if at.startswith("ρ"))
+
+
 def step_budgets():
     kinds = [name for name in dir(ok.widgets) if name.endswith("Panel") and name != "Panel"]
     panels = [("its own data", getattr(ok.widgets, name)()) for name in kinds]
@@ -150,6 +157,9 @@ def step_budgets():
         median, (worst, place) = np.median([ms for ms, _ in times]), max(times)
         yield Budget(f"{name}, median of {len(times)} steps", lambda ms=median: ms, 50, "ms")
         yield Budget(f"{name}, worst step ({place})", lambda ms=worst: ms, 100, "ms")
+    for kind in (ok.widgets.MILPanel, ok.widgets.DiscoveryPanel):
+        work = f"{kind.__name__}, worst step of ρ once the map is filled, its own data"
+        yield Budget(work, partial(worst_step_of_rho, kind), 100, "ms")
 
 
 def cases():

@@ -1,5 +1,7 @@
 """The instances that positive bags have and negative bags lack, with a slider for ρ."""
 
+from functools import cache
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -40,6 +42,7 @@ class InstancesPanel(Panel):
         self._is_positive = self.bags.labels == 1
         order = np.argsort(~self._is_positive, kind="stable")
         self._shown = order[:: 1 + (len(order) - 1) // MOST_BAGS_SHOWN]
+        self._fit = cache(lambda rho: TwoClassMIL(rho).fit(self.bags, self._is_positive))
         most = min(MOST_RHO, max(map(len, self.bags.bags)))
         super().__init__({"rho": slider("ρ", rho, 1, most)} if max(most, rho) > 1 else {})
 
@@ -61,7 +64,7 @@ class InstancesPanel(Panel):
         )
 
     def solve(self, rho: int = 1) -> TwoClassMIL:
-        return TwoClassMIL(rho).fit(self.bags, self._is_positive)
+        return self._fit(rho)
 
     def draw(self, model: TwoClassMIL) -> None:
         scores, positive = [model.scores_[i] for i in self._shown], self.positive

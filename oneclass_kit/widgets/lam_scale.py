@@ -35,7 +35,8 @@ def lam_landscape(
 ) -> Landscape:
     """Map the whole of the slider for λ, and that for ρ if there is one.
 
-    `low_rank` gives the kit's λ for a ρ. It and the `marks` are shown at the starting ρ.
+    `low_rank` gives the kit's λ for a ρ, and remembers it. The map asks it in every row, so that
+    a step of ρ need not wait for the search. It and the `marks` are shown at the starting ρ.
     """
     grid = {"lam": np.geomspace(*ends(controls["lam"]), N_LAMS)}
     rho = controls["rho"].value if "rho" in controls else 1
@@ -46,4 +47,10 @@ def lam_landscape(
         rules["a low rank"] = lambda: {"lam": low_rank(rho), "rho": rho}
     for label, lam in marks.items():
         rules[label] = partial(dict, lam=lam, rho=rho)
-    return Landscape(grid, survey, rules)
+
+    def survey_cell(**setting: float) -> Mapping[str, float]:
+        if low_rank:
+            low_rank(int(setting.get("rho", rho)))
+        return survey(**setting)
+
+    return Landscape(grid, survey_cell, rules)

@@ -183,3 +183,15 @@ def test_the_ranking_follows_the_threshold():
 def test_a_bad_starting_value_is_refused(start):
     with pytest.raises(ValueError, match="nu|σ²"):
         ok.widgets.SVDDPanel(**start)
+
+
+def test_a_filled_map_has_found_the_lam_for_every_rho(monkeypatch):
+    bags = ok.datasets.planted_bags(12, 2, 20)
+    panel = ok.widgets.MILPanel(bags, n_init=1, max_iter=2)
+    panel.landscape.fill()
+    fit, lams = ok.OneClassMIL.fit, []
+    monkeypatch.setattr(
+        ok.OneClassMIL, "fit", lambda self, *a, **k: lams.append(self.lam) or fit(self, *a, **k)
+    )
+    panel.set(rho=2)
+    assert lams == [panel.params["lam"]]
